@@ -43,7 +43,7 @@ func (r *reconciler) storeBinding(ctx context.Context, j *job, decision lifecycl
 			return nil
 		}
 		b := binding.New(j.Gang.Wrapper)
-		applyClaim(b, claim, j.Gang, needed)
+		b.Apply(decision, j.Gang, needed, j.Now)
 		// A namespace that is being deleted refuses it, and takes the wrapper next.
 		if err := r.Client.Create(ctx, b.Encode()); client.IgnoreAlreadyExists(err) != nil && !apierrors.HasStatusCause(err, "NamespaceTerminating") {
 			return fmt.Errorf("creating its binding: %w", err)
@@ -61,15 +61,7 @@ func (r *reconciler) storeBinding(ctx context.Context, j *job, decision lifecycl
 	}
 
 	next := j.binding.Copy()
-	if decision.End != nil {
-		next.History = append(next.History, *decision.End)
-	}
-	if decision.Move == "" {
-		next.Move = nil
-	} else if next.Move == nil && next.Plan != nil {
-		next.Move = &sealiftv1alpha1.Move{Reason: decision.Move}
-	}
-	applyClaim(next, claim, j.Gang, needed)
+	next.Apply(decision, j.Gang, needed, j.Now)
 	if equality.Semantic.DeepEqual(next.Encode(), j.binding.ResourceBinding) {
 		return nil
 	}
@@ -82,31 +74,6 @@ func (r *reconciler) storeBinding(ctx context.Context, j *job, decision lifecycl
 // userOf is a job as a user of its dependencies.
 func userOf(wrapper client.ObjectKey) templates.User {
 	return templates.User{Role: templates.Job, Ref: propagation.Ref{NamespacedName: wrapper}}
-}
-
-func applyClaim(b *binding.Gang, claim lifecycle.Claim, gang *workload.Gang, needed propagation.Resolved) {
-	if claim.Room == lifecycle.RoomKeep {
-		return
-	}
-	move := b.Move
-	moving := b.Moving() && claim.Attempt == b.Attempt+1 && equality.Semantic.DeepEqual(b.Spec.Components, gang.Demand())
-	b.Plan, b.Grant, b.Eviction, b.Move, b.Spec.Suspension = nil, nil, nil, nil, &workv1alpha2.Suspension{Scheduling: new(true)}
-	if claim.Room == lifecycle.RoomRelease {
-		return
-	}
-	if b.Attempt, b.Spec.Clusters = claim.Attempt, nil; claim.Room != lifecycle.RoomSeek {
-		return
-	}
-	b.Spec.Suspension, b.Spec.Components, b.Spec.Replicas = nil, gang.Demand(), 0
-	for _, set := range b.Spec.Components {
-		b.Spec.Replicas += set.Replicas
-	}
-	b.Needs, b.Dependencies, b.Spec.PropagateDeps = needed.AddTo(gang.Needs()), needed.Dependencies, len(needed.Dependencies) > 0
-	if b.Needs.Barred, b.Needs.Avoided = claim.Barred, claim.Avoided; moving {
-		grant := move.Grant
-		grant.Since = metav1.Now()
-		b.Place(move.Member, move.Plan, grant)
-	}
 }
 
 func (r *reconciler) actOnWork(ctx context.Context, j *job, decision lifecycle.Decision) error {

@@ -4,10 +4,7 @@ import (
 	"context"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
@@ -55,7 +52,7 @@ func (r *reconciler) observe(ctx context.Context, key client.ObjectKey) (*job, e
 		if j.binding, err = binding.Read(stored); err != nil {
 			return nil, err
 		}
-		j.Binding = describeBinding(j.binding, gang)
+		j.Binding = j.binding.Describe(gang)
 	} else if !running && !wrapper.Status.Phase.Final() {
 		if j.After, err = r.After(ctx, wrapper); err != nil {
 			return nil, err
@@ -117,22 +114,4 @@ func (r *reconciler) findWork(ctx context.Context, wrapper *workloadv1beta2.AppW
 		}
 	}
 	return nil, err
-}
-
-func describeBinding(b *binding.Gang, gang *workload.Gang) *lifecycle.Binding {
-	described := &lifecycle.Binding{
-		Attempt: b.Attempt, Plan: b.Plan, Grant: b.Terms(), Eviction: b.Eviction, History: b.History, Report: b.Report(), Deleting: b.DeletionTimestamp != nil,
-		Outdated: !equality.Semantic.DeepEqual(b.Spec.Components, gang.Demand()),
-	}
-	if b.Plan != nil {
-		described.Member = b.Member()
-	}
-	if b.Moving() {
-		described.MoveTo = b.Move.Member
-	}
-	if verdict := meta.FindStatusCondition(b.Status.Conditions, workv1alpha2.Scheduled); verdict != nil && b.Seeking() &&
-		verdict.Status == metav1.ConditionFalse && verdict.ObservedGeneration == b.Generation {
-		described.Wait = verdict.Message
-	}
-	return described
 }
