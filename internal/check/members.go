@@ -15,6 +15,7 @@ import (
 	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
 	"sealift.dev/sealift/internal/binding"
 	"sealift.dev/sealift/internal/install"
+	"sealift.dev/sealift/internal/member"
 )
 
 // members goes by what the hub has seen, since the hub's way to a member may not be this machine's.
@@ -56,8 +57,7 @@ func reach(cluster *sealiftv1alpha1.MemberCluster) Finding {
 	case ready.Status == metav1.ConditionTrue:
 		return ok(check, "%d of %d nodes are ready", cluster.Status.NodeSummary.ReadyNum, cluster.Status.NodeSummary.TotalNum)
 	case ready.Reason == sealiftv1alpha1.ReasonCredentialRejected:
-		cause, _, _ := strings.Cut(ready.Message, `; "sealift member join`)
-		return fail(check, cause, refresh(cluster)+" gives the hub a new credential and its rights")
+		return fail(check, member.WithoutFix(ready.Message), refresh(cluster)+" gives the hub a new credential and its rights")
 	default:
 		return fail(check, ready.Message, "see that the hub can reach "+cluster.Spec.APIEndpoint+"; "+refresh(cluster)+" takes another --server or a --proxy-url")
 	}
@@ -72,14 +72,13 @@ func credential(ctx context.Context, hub client.Reader, cluster *sealiftv1alpha1
 	if err := hub.Get(ctx, client.ObjectKey{Namespace: sealiftv1alpha1.SystemNamespace, Name: cluster.Spec.SecretRef.Name}, secret); err != nil {
 		return broken(check, err, fix)
 	}
-	expires, unknown := time.Parse(time.RFC3339, secret.Annotations[sealiftv1alpha1.ExpiresAnnotation])
-	due, never := time.Parse(time.RFC3339, secret.Annotations[sealiftv1alpha1.RenewAfterAnnotation])
+	due, expires := member.TokenTimes(secret)
 	switch {
-	case unknown != nil:
+	case expires.IsZero():
 		return warn(check, "it was made by hand, so the hub does not renew it, or know when it expires", fix)
 	case time.Now().After(expires):
 		return fail(check, "it expired on "+day(expires), fix)
-	case never != nil || time.Since(due) > time.Minute:
+	case time.Since(due) > time.Minute:
 		return warn(check, "it expires on "+day(expires)+", and the hub has not renewed it", fix)
 	}
 	return ok(check, "good until %s; the hub renews it", day(expires))

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -214,8 +213,7 @@ func (j *Join) awaitHub(ctx context.Context) error {
 			*j.Member = *now
 			return true, nil
 		}
-		cause, _, _ := strings.Cut(ready.Message, `; "sealift member join`)
-		problem = fmt.Errorf("the hub cannot use %s: %s; --server or --proxy-url gives it another way", now.Spec.APIEndpoint, cause)
+		problem = fmt.Errorf("the hub cannot use %s: %s; --server or --proxy-url gives it another way", now.Spec.APIEndpoint, member.WithoutFix(ready.Message))
 		if failing = cmp.Or(failing, time.Now()); time.Since(failing) < patience {
 			return false, nil
 		}

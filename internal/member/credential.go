@@ -69,3 +69,10 @@ func (t Token) PutInto(secret *corev1.Secret) {
 	renew := t.Issued.Add(max(t.Expires.Sub(t.Issued)/2, time.Minute))
 	metav1.SetMetaDataAnnotation(&secret.ObjectMeta, sealiftv1alpha1.RenewAfterAnnotation, renew.UTC().Format(time.RFC3339))
 }
+
+// TokenTimes reads what PutInto has stored. Both are zero for a token that someone made by hand.
+func TokenTimes(secret metav1.Object) (due, expires time.Time) {
+	due, _ = time.Parse(time.RFC3339, secret.GetAnnotations()[sealiftv1alpha1.RenewAfterAnnotation])
+	expires, _ = time.Parse(time.RFC3339, secret.GetAnnotations()[sealiftv1alpha1.ExpiresAnnotation])
+	return due, expires
+}

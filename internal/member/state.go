@@ -47,6 +47,12 @@ func (s State) Problem() string {
 	return fmt.Sprintf(`its credential does not work (%s); "sealift member join %s --refresh --member-kubeconfig FILE" replaces it`, cause, s.Name)
 }
 
+// WithoutFix is a Problem for a reader who is given other advice.
+func WithoutFix(problem string) string {
+	cause, _, _ := strings.Cut(problem, `; "sealift member join`)
+	return cause
+}
+
 // Contact says how the links to one member, and to the whole fleet, stand.
 func (r *Registry) Contact(name string) failover.Contact {
 	s := r.State(name)

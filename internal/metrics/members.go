@@ -2,7 +2,6 @@ package metrics
 
 import (
 	"context"
-	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	corev1 "k8s.io/api/core/v1"
@@ -61,10 +60,12 @@ func (c *collector) collectCredential(ctx context.Context, out chan<- prometheus
 	if c.Cache.Get(ctx, client.ObjectKey{Namespace: sealiftv1alpha1.SystemNamespace, Name: cluster.Spec.SecretRef.Name}, &secret) != nil {
 		return
 	}
-	for annotation, f := range map[string]family{sealiftv1alpha1.ExpiresAnnotation: memberCredential, sealiftv1alpha1.RenewAfterAnnotation: memberRenewal} {
-		if when, err := time.Parse(time.RFC3339, secret.Annotations[annotation]); err == nil {
-			f.put(out, float64(when.Unix()), cluster.Name)
-		}
+	due, expires := member.TokenTimes(&secret)
+	if !due.IsZero() {
+		memberRenewal.put(out, float64(due.Unix()), cluster.Name)
+	}
+	if !expires.IsZero() {
+		memberCredential.put(out, float64(expires.Unix()), cluster.Name)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -96,10 +95,4 @@ func accessTo(ctx context.Context, hub client.Reader, cluster *sealiftv1alpha1.M
 		access.Missing = fmt.Sprintf("there is no Secret %s with a key %s", key, sealiftv1alpha1.SecretTokenKey)
 	}
 	return secret, access, err
-}
-
-// timeOn reads one of a credential's annotations; zero if it has none.
-func timeOn(secret *corev1.Secret, key string) time.Time {
-	when, _ := time.Parse(time.RFC3339, secret.Annotations[key])
-	return when
 }

@@ -56,7 +56,8 @@ func (k *keeper) Reconcile(ctx context.Context, request reconcile.Request) (reco
 // renew returns when the token is next due; zero if something else must happen first.
 func (k *keeper) renew(ctx context.Context, cluster *sealiftv1alpha1.MemberCluster) (time.Time, error) {
 	secret, access, err := accessTo(ctx, k.Client, cluster)
-	due, state := timeOn(secret, sealiftv1alpha1.RenewAfterAnnotation), k.Members.State(cluster.Name)
+	due, _ := member.TokenTimes(secret)
+	state := k.Members.State(cluster.Name)
 	switch {
 	case err != nil || due.IsZero() || state.Link == nil || state.Access != access:
 		return time.Time{}, err

@@ -97,8 +97,9 @@ func (r *reporter) Reconcile(ctx context.Context, request reconcile.Request) (re
 			describeStrays(status, r.Members.Strays.On(cluster.Name))
 		}
 	}
-	if status.SuspectNodes, status.CredentialExpires = r.placer.Suspects(cluster.Name), nil; !timeOn(secret, sealiftv1alpha1.ExpiresAnnotation).IsZero() {
-		status.CredentialExpires = new(metav1.NewTime(timeOn(secret, sealiftv1alpha1.ExpiresAnnotation)))
+	status.SuspectNodes, status.CredentialExpires = r.placer.Suspects(cluster.Name), nil
+	if _, expires := member.TokenTimes(secret); !expires.IsZero() {
+		status.CredentialExpires = new(metav1.NewTime(expires))
 	}
 	if equality.Semantic.DeepEqual(before, status) {
 		return reconcile.Result{}, nil
