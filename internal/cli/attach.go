@@ -73,7 +73,7 @@ func (a *app) narrator(ctx context.Context, h *hub) func(*workloadv1beta2.AppWra
 		}
 		view, err := h.gang(ctx, job.Name)
 		if shown = situation; err == nil && len(view.Members) > 0 && job.Status.Phase == workloadv1beta2.AppWrapperSuspended {
-			_ = printWhy(a.ErrOut, view, "")
+			_ = printWhy(a.ErrOut, view)
 		} else {
 			a.tell("%s: %s", job.Name, situation)
 		}

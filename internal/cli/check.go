@@ -35,7 +35,7 @@ func (a *app) check() *cobra.Command {
 			return nil
 		},
 	}
-	command.Flags().StringVarP(&format, "output", "o", "", "json or yaml")
+	addFormatFlag(command, &format)
 	return command
 }
 

@@ -1,7 +1,7 @@
 package cli
 
 import (
-	"errors"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,8 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+	authenticationv1 "k8s.io/api/authentication/v1"
+	authorizationv1 "k8s.io/api/authorization/v1"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/client-go/discovery"
@@ -91,17 +92,29 @@ func (a *app) config() (*rest.Config, error) {
 	return a.flags.ToRESTConfig()
 }
 
-func (a *app) connect() (*hub, error) {
+// clientConfig is config for a command that a person waits for: the libraries neither log, warn nor slow it down.
+func (a *app) clientConfig() (*rest.Config, error) {
 	quiet()
 	config, err := a.config()
+	if err == nil {
+		config.QPS, config.UserAgent, config.WarningHandler = -1, "sealift/"+version, rest.NoWarnings{}
+	}
+	return config, err
+}
+
+// connect gives a connection that shows the hub's warnings, and waits for a hub that restarts.
+func (a *app) connect() (*hub, error) {
+	config, err := a.clientConfig()
 	if err != nil {
 		return nil, err
 	}
-	config.QPS, config.UserAgent = -1, "sealift/"+version
 	config.WarningHandler = rest.NewWarningWriter(a.ErrOut, rest.WarningWriterOptions{Deduplicate: true})
 	config.Wrap(a.patient)
+	return a.connectWith(config)
+}
 
-	h := &hub{}
+func (a *app) connectWith(config *rest.Config) (h *hub, err error) {
+	h = &hub{}
 	if h.namespace, h.chosen, err = a.flags.ToRawKubeConfigLoader().Namespace(); err != nil {
 		return nil, err
 	}
@@ -119,28 +132,37 @@ func (a *app) connect() (*hub, error) {
 	return h, err
 }
 
+// withHub connects before it runs a command.
+func (a *app) withHub(run func(ctx context.Context, h *hub, args []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		h, err := a.connect()
+		if err != nil {
+			return err
+		}
+		return run(command.Context(), h, args)
+	}
+}
+
 // knownKinds spares each command a round of discovery.
 func knownKinds() meta.RESTMapper {
 	mapper := meta.NewDefaultRESTMapper(nil)
-	for kind, scope := range map[schema.GroupVersionKind]meta.RESTScope{
-		wrapperKind: meta.RESTScopeNamespace,
-		workv1alpha2.GroupVersion.WithKind(workv1alpha2.ResourceKindResourceBinding):        meta.RESTScopeNamespace,
-		viewsv1alpha1.GroupVersion.WithKind("Gang"):                                         meta.RESTScopeNamespace,
-		workv1alpha2.GroupVersion.WithKind(workv1alpha2.ResourceKindClusterResourceBinding): meta.RESTScopeRoot,
-		viewsv1alpha1.GroupVersion.WithKind("Propagation"):                                  meta.RESTScopeNamespace,
-		viewsv1alpha1.GroupVersion.WithKind("ClusterPropagation"):                           meta.RESTScopeRoot,
-		corev1.SchemeGroupVersion.WithKind("Namespace"):                                     meta.RESTScopeRoot,
-		corev1.SchemeGroupVersion.WithKind("Secret"):                                        meta.RESTScopeNamespace,
-		corev1.SchemeGroupVersion.WithKind("ConfigMap"):                                     meta.RESTScopeNamespace,
-		viewsv1alpha1.GroupVersion.WithKind("MemberUsage"):                                  meta.RESTScopeRoot,
-		sealiftv1alpha1.GroupVersion.WithKind("InstanceCatalog"):                            meta.RESTScopeRoot,
-		sealiftv1alpha1.GroupVersion.WithKind("CloudResource"):                              meta.RESTScopeNamespace,
-		plainjob.Job:    meta.RESTScopeNamespace,
-		plainjob.JobSet: meta.RESTScopeNamespace,
-		sealiftv1alpha1.GroupVersion.WithKind("Queue"):         meta.RESTScopeRoot,
-		sealiftv1alpha1.GroupVersion.WithKind("MemberCluster"): meta.RESTScopeRoot,
-	} {
-		mapper.Add(kind, scope)
+	add := func(scope meta.RESTScope, version schema.GroupVersion, kinds ...string) {
+		for _, kind := range kinds {
+			mapper.Add(version.WithKind(kind), scope)
+		}
+	}
+	add(meta.RESTScopeNamespace, corev1.SchemeGroupVersion, "Secret", "ConfigMap")
+	add(meta.RESTScopeNamespace, sealiftv1alpha1.GroupVersion, "CloudResource")
+	add(meta.RESTScopeNamespace, viewsv1alpha1.GroupVersion, "Gang", "Propagation")
+	add(meta.RESTScopeNamespace, workv1alpha2.GroupVersion, workv1alpha2.ResourceKindResourceBinding)
+	add(meta.RESTScopeRoot, corev1.SchemeGroupVersion, "Namespace")
+	add(meta.RESTScopeRoot, sealiftv1alpha1.GroupVersion, "InstanceCatalog", "MemberCluster", "Queue")
+	add(meta.RESTScopeRoot, viewsv1alpha1.GroupVersion, "ClusterPropagation", "MemberUsage")
+	add(meta.RESTScopeRoot, workv1alpha2.GroupVersion, workv1alpha2.ResourceKindClusterResourceBinding)
+	add(meta.RESTScopeRoot, authenticationv1.SchemeGroupVersion, "SelfSubjectReview")
+	add(meta.RESTScopeRoot, authorizationv1.SchemeGroupVersion, "SelfSubjectAccessReview")
+	for _, kind := range []schema.GroupVersionKind{wrapperKind, plainjob.Job, plainjob.JobSet} {
+		mapper.Add(kind, meta.RESTScopeNamespace)
 	}
 	// The guess at its plural would be wrong.
 	mapper.AddSpecific(sealiftv1alpha1.GroupVersion.WithKind("JobArray"), sealiftv1alpha1.GroupVersion.WithResource("jobarrays"), sealiftv1alpha1.GroupVersion.WithResource("jobarray"), meta.RESTScopeNamespace)
@@ -151,32 +173,4 @@ var wrapperKind = workloadv1beta2.GroupVersion.WithKind(workloadv1beta2.AppWrapp
 
 func (h *hub) key(name string) client.ObjectKey {
 	return client.ObjectKey{Namespace: h.namespace, Name: name}
-}
-
-type noJobError client.ObjectKey
-
-func (e noJobError) Error() string {
-	return fmt.Sprintf(`there is no job %s in namespace %s; "sealift list -A" shows them all`, e.Name, e.Namespace)
-}
-
-// missing puts an API server's NotFound for a job into the user's words.
-func missing(key client.ObjectKey, err error) error {
-	if apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) {
-		return noJobError(key)
-	}
-	return err
-}
-
-// explain adds the next step to an error that any command can meet.
-func explain(err error) string {
-	if strings.Contains(err.Error(), "may not contain '/'") {
-		return `this command takes a job's name; of a propagated KIND/NAME, "sealift why" and "sealift describe" tell, and kubectl does the rest`
-	}
-	if apierrors.IsNotFound(err) && apierrors.IsUnexpectedServerError(err) {
-		return `this cluster is not a Sealift hub; name the hub with --kubeconfig, or start a local fleet with "sealift up"`
-	}
-	if away, ok := errors.AsType[*awayError](err); ok {
-		return away.Error()
-	}
-	return err.Error()
 }

@@ -70,7 +70,7 @@ func printDescription(to io.Writer, job *workloadv1beta2.AppWrapper, view *views
 	head.add("Retries:", fmt.Sprintf("%d of %d", job.Status.Retries, lifecycle.ReadSettings(job.Annotations).RetryLimit))
 	errs := []error{head.print(to, "", 0, 2)}
 	say(to, "")
-	errs = append(errs, printWhy(to, view, ""))
+	errs = append(errs, printWhy(to, view))
 
 	for _, section := range []struct {
 		title string

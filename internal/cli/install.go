@@ -80,12 +80,11 @@ func (a *app) install() *cobra.Command {
 
 // administer connects to a cluster that may be no hub, or a broken one, and so repeats no request.
 func (a *app) administer() (*install.Cluster, *rest.Config, error) {
-	quiet()
-	config, err := a.config()
+	config, err := a.clientConfig()
 	if err != nil {
 		return nil, nil, err
 	}
-	config.QPS, config.Timeout, config.UserAgent, config.WarningHandler = -1, 20*time.Second, "sealift/"+version, rest.NoWarnings{}
+	config.Timeout = 20 * time.Second
 	cluster, err := install.Connect(config)
 	return cluster, config, err
 }

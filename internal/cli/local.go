@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -13,7 +11,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"sigs.k8s.io/yaml"
 
 	"sealift.dev/sealift/internal/local"
 	"sealift.dev/sealift/internal/local/fleet"
@@ -103,21 +100,6 @@ func (a *app) down() *cobra.Command {
 	return command
 }
 
-func (a *app) confirm(ctx context.Context, question string) bool {
-	a.tell("%s [y/N]", question)
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(a.In).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case word := <-answer:
-		return word == "y" || word == "yes"
-	case <-ctx.Done():
-		return false
-	}
-}
-
 func (a *app) local() *cobra.Command {
 	return parent("local", "Look into the local fleet, and break parts of it", append(a.localPrograms(), a.ps(), a.failNode(),
 		a.cut("cut", "Sever the hub's link to a member, which goes on running", `The hub's link to %s is cut. It notices within 30 s. "sealift local heal %[1]s" mends it.`, true),
@@ -143,28 +125,8 @@ func (a *app) ps() *cobra.Command {
 			return a.printValue(format, statuses, func() error { return t.print(a.Out, "", 0, len(t[0])) })
 		}),
 	}
-	command.Flags().StringVarP(&format, "output", "o", "", "json or yaml")
+	addFormatFlag(command, &format)
 	return command
-}
-
-// printValue prints what is not a Kubernetes object.
-func (a *app) printValue(format string, value any, plain func() error) error {
-	var text []byte
-	var err error
-	switch format {
-	case "", wide:
-		return plain()
-	case "json":
-		text, err = json.MarshalIndent(value, "", "  ")
-	case "yaml":
-		text, err = yaml.Marshal(value)
-	default:
-		err = fmt.Errorf("there is no output format %q; use json or yaml", format)
-	}
-	if err == nil {
-		say(a.Out, "%s", strings.TrimSpace(string(text)))
-	}
-	return err
 }
 
 func (a *app) cut(verb, short, done string, cut bool) *cobra.Command {

@@ -6,16 +6,26 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"strconv"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	viewsv1alpha1 "sealift.dev/sealift/api/views/v1alpha1"
+	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 )
 
 // logFlags say which lines are wanted. A rank or a tail of -1 is all.
@@ -132,4 +142,79 @@ func (h *hub) jobLogs(ctx context.Context, name string, flags logFlags, take fun
 			flags.tail, flags.since, shown = -1, time.Now(), map[string]int{}
 		}
 	}
+}
+
+// arrayLogs prints those of each index that has started: in order or, when it follows, as they come.
+func (a *app) arrayLogs(ctx context.Context, h *hub, sweep *sealiftv1alpha1.JobArray, flags logFlags) error {
+	var writing sync.Mutex
+	var streams sync.WaitGroup
+	var read atomic.Bool
+	begun := sets.New[types.UID]()
+	copyOut := func(name string) {
+		err := h.jobLogs(ctx, name, flags, func(line []byte) error {
+			writing.Lock()
+			defer writing.Unlock()
+			_, err := a.Out.Write(line)
+			return err
+		})
+		if err == nil {
+			read.Store(true)
+		} else if ctx.Err() == nil {
+			a.tell("%s: %s", name, strings.TrimPrefix(explain(err), name+" "))
+		}
+	}
+	show := func(job *workloadv1beta2.AppWrapper, _ bool) bool {
+		if meta.FindStatusCondition(job.Status.Conditions, string(workloadv1beta2.ResourcesDeployed)) == nil || begun.Has(job.UID) {
+			return false
+		}
+		if begun.Insert(job.UID); flags.follow && !job.Status.Phase.Final() {
+			streams.Go(func() { copyOut(job.Name) })
+		} else {
+			copyOut(job.Name)
+		}
+		return false
+	}
+	defer streams.Wait()
+	if flags.follow && !sweep.Phase().Final() {
+		watching, stop := context.WithCancel(ctx)
+		ended := make(chan error, 1)
+		options := indexesOf(sweep)
+		go func() {
+			defer stop()
+			ended <- h.followArray(ctx, sweep)
+		}()
+		_ = each(watching, h, &workloadv1beta2.AppWrapperList{}, options, show) // It ends only with the array.
+		if err := <-ended; err != nil {
+			return err
+		}
+	}
+	jobs, err := h.indexes(ctx, sweep)
+	for _, job := range jobs {
+		show(job, false)
+	}
+	switch {
+	case err != nil || flags.follow || read.Load():
+		return err
+	case len(begun) == 0:
+		return fmt.Errorf(`no index of %s has started, so it has no logs; "sealift why %[1]s" says what it waits for`, sweep.Name)
+	}
+	return fmt.Errorf("no log of %s could be read", sweep.Name)
+}
+
+// resourceLogs follows until the runners have nothing more to do, or the resource has gone.
+func (a *app) resourceLogs(ctx context.Context, h *hub, resource *sealiftv1alpha1.CloudResource, follow bool) error {
+	shown := 0
+	return wait.PollUntilContextCancel(ctx, 500*time.Millisecond, true, func(ctx context.Context) (bool, error) {
+		var log viewsv1alpha1.ResourceLog
+		if err := askView(ctx, h.raw.Get().Namespace(resource.Namespace).Resource(viewsv1alpha1.ResourceLogResource).Name(resource.Name), &log); err != nil {
+			return true, client.IgnoreNotFound(err)
+		}
+		for _, line := range log.Lines[min(max(shown-log.Dropped, 0), len(log.Lines)):] {
+			say(a.Out, "%s", line)
+		}
+		if shown = log.Dropped + len(log.Lines); shown == 0 && (!follow || !log.Busy) {
+			a.tell("Terraform has not run for it yet: %s.", resource.Status.Message)
+		}
+		return !follow || !log.Busy, nil
+	})
 }

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,9 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/retry"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
@@ -69,52 +66,21 @@ func memberTable(clusters []sealiftv1alpha1.MemberCluster, usages []viewsv1alpha
 		if at := slices.IndexFunc(usages, func(u viewsv1alpha1.MemberUsage) bool { return u.Name == cluster.Name }); at >= 0 {
 			usage = usages[at]
 		}
-		ready := cmp.Or(meta.FindStatusCondition(cluster.Status.Conditions, sealiftv1alpha1.MemberReady), &metav1.Condition{Reason: "Connecting"})
-		status := ready.Reason
-		if ready.Status == metav1.ConditionTrue {
-			status = "Ready"
-		}
-		status = strings.Join(append([]string{status}, statesOf(&cluster, ready)...), ",")
+		states, message := failover.Describe(&cluster)
 		nodes := fmt.Sprintf("%d/%d", cluster.Status.NodeSummary.ReadyNum, cluster.Status.NodeSummary.TotalNum)
 		if suspects := cluster.Status.SuspectNodes; len(suspects) > 0 {
 			nodes += " (suspect: " + strings.Join(suspects, ", ") + ")"
 		}
-		message := ready.Message
-		if recognised := meta.FindStatusCondition(cluster.Status.Conditions, sealiftv1alpha1.MemberWorkRecognised); recognised != nil {
-			message = cmp.Or(message, recognised.Message)
-		}
-		t.add(cluster.Name, status, cluster.Spec.Region, nodes, free(usage, workload.GPU), free(usage, corev1.ResourceCPU),
+		t.add(cluster.Name, strings.Join(states, ","), cluster.Spec.Region, nodes, free(usage, workload.GPU), free(usage, corev1.ResourceCPU),
 			cluster.Status.PodGroupVersion, cluster.Status.KubernetesVersion, cluster.Spec.Provider, cluster.Spec.APIEndpoint, message)
 	}
 	return t
 }
 
-// statesOf lists what else there is to know of a member than whether it is ready.
-func statesOf(cluster *sealiftv1alpha1.MemberCluster, ready *metav1.Condition) (states []string) {
-	health := failover.Assess(cluster, failover.Contact{Failing: ready.Status == metav1.ConditionFalse})
-	for _, state := range []struct {
-		name  string
-		holds bool
-	}{
-		{"Cordoned", cluster.Spec.Unschedulable},
-		{"Draining", slices.ContainsFunc(cluster.Spec.Taints, isDrain)},
-		{"Fenced", health.Fenced && !health.Removed},
-		{"FailoverPaused", meta.IsStatusConditionTrue(cluster.Status.Conditions, sealiftv1alpha1.MemberFailoverPaused)},
-		{"Unswept", meta.IsStatusConditionFalse(cluster.Status.Conditions, sealiftv1alpha1.MemberSwept)},
-		{"UnrecognisedWork", meta.IsStatusConditionFalse(cluster.Status.Conditions, sealiftv1alpha1.MemberWorkRecognised)},
-		{"Removing", health.Removed},
-	} {
-		if state.holds {
-			states = append(states, state.name)
-		}
-	}
-	return states
-}
-
 func (h *hub) member(ctx context.Context, name string) (*sealiftv1alpha1.MemberCluster, error) {
 	cluster := &sealiftv1alpha1.MemberCluster{}
 	err := h.Get(ctx, client.ObjectKey{Name: name}, cluster)
-	if apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) {
+	if absent(err) {
 		err = fmt.Errorf(`there is no member %s; "sealift member list" shows them all`, name)
 	}
 	return cluster, err
@@ -138,4 +104,35 @@ func free(usage viewsv1alpha1.MemberUsage, name corev1.ResourceName) string {
 	}
 	total, taken := usage.Allocatable[name], usage.Requested[name]
 	return fmt.Sprintf("%d/%d", max(total.MilliValue()-taken.MilliValue(), 0)/1000, total.MilliValue()/1000)
+}
+
+// onMember is a command about one member that exists.
+func (a *app) onMember(verb, short, long string, run func(ctx context.Context, h *hub, cluster *sealiftv1alpha1.MemberCluster) error) *cobra.Command {
+	return &cobra.Command{
+		Use: verb + " NAME", Short: short, Long: strings.TrimSpace(short + ".\n\n" + long), Args: takes(1, 1), ValidArgsFunction: a.completeMembers,
+		RunE: a.withHub(func(ctx context.Context, h *hub, args []string) error {
+			cluster, err := h.member(ctx, args[0])
+			if err != nil {
+				return err
+			}
+			return run(ctx, h, cluster)
+		}),
+	}
+}
+
+// changeMember tries again if the hub has changed the member's taints meanwhile.
+func (a *app) changeMember(ctx context.Context, h *hub, cluster *sealiftv1alpha1.MemberCluster, done string, change func(*sealiftv1alpha1.MemberClusterSpec)) error {
+	err := retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		before, err := h.member(ctx, cluster.Name)
+		if err != nil {
+			return err
+		}
+		*cluster = *before.DeepCopy()
+		change(&cluster.Spec)
+		return h.Patch(ctx, cluster, client.MergeFromWithOptions(before, client.MergeFromWithOptimisticLock{}))
+	})
+	if err == nil {
+		say(a.Out, "%s %s", cluster.Name, done)
+	}
+	return err
 }

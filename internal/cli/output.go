@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -18,6 +19,7 @@ import (
 	"k8s.io/cli-runtime/pkg/printers"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/client/apiutil"
+	"sigs.k8s.io/yaml"
 
 	"sealift.dev/sealift/internal/scheme"
 )
@@ -131,3 +133,28 @@ func (o *output) printTable(to io.Writer, t table, first, narrow int) error {
 }
 
 func age(since metav1.Time) string { return duration.HumanDuration(time.Since(since.Time)) }
+
+// addFormatFlag is -o for a command that uses printValue.
+func addFormatFlag(command *cobra.Command, format *string) {
+	command.Flags().StringVarP(format, "output", "o", "", "json or yaml")
+}
+
+// printValue prints what is not a Kubernetes object.
+func (a *app) printValue(format string, value any, plain func() error) error {
+	var text []byte
+	var err error
+	switch format {
+	case "", wide:
+		return plain()
+	case "json":
+		text, err = json.MarshalIndent(value, "", "  ")
+	case "yaml":
+		text, err = yaml.Marshal(value)
+	default:
+		err = fmt.Errorf("there is no output format %q; use json or yaml", format)
+	}
+	if err == nil {
+		say(a.Out, "%s", strings.TrimSpace(string(text)))
+	}
+	return err
+}

@@ -40,7 +40,7 @@ func (a *app) plan() *cobra.Command {
 	inspect.Flags().StringVar(&ref.Revision, "revision", "", "a tag, branch or commit; the newest version if absent")
 	inspect.Flags().StringVar(&name, "name", "", "the plan's name; that of the module's folder if absent")
 	inspect.Flags().StringVar(&cloud, "cloud", sealiftv1alpha1.LocalProvider, "the plan's cloud")
-	inspect.Flags().StringVarP(&format, "output", "o", "", "json or yaml")
+	addFormatFlag(inspect, &format)
 	return parent("plan", "Offer a Terraform module to the teams", inspect)
 }
 

@@ -77,13 +77,13 @@ func printLimits(to io.Writer, view *viewsv1alpha1.WorkspaceLimits) error {
 		sources = append(sources, c.Prices)
 	}
 	say(to, "")
-	defer printSources(to, "", sources)
+	defer printSources(to, sources)
 	return t.print(to, "", 0, len(t[0]))
 }
 
 // printSources says nothing where no cost was shown.
-func printSources(to io.Writer, indent string, sources []string) {
+func printSources(to io.Writer, sources []string) {
 	if known := sets.List(sets.New(sources...).Delete("")); len(known) > 0 {
-		say(to, "%sCosts are estimates for %d hours at list prices (%s).", indent, limits.HoursPerMonth, strings.Join(known, "; "))
+		say(to, "Costs are estimates for %d hours at list prices (%s).", limits.HoursPerMonth, strings.Join(known, "; "))
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -22,7 +21,7 @@ func (a *app) resource() *cobra.Command {
 func (h *hub) resource(ctx context.Context, name string) (*sealiftv1alpha1.CloudResource, error) {
 	resource := &sealiftv1alpha1.CloudResource{}
 	err := h.Get(ctx, h.key(name), resource)
-	if apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) {
+	if absent(err) {
 		err = fmt.Errorf(`there is no CloudResource %s in namespace %s; "sealift resource list -A" shows them all`, name, h.namespace)
 	}
 	return resource, err

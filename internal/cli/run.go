@@ -20,14 +20,6 @@ import (
 	"sealift.dev/sealift/internal/workload"
 )
 
-// exitError ends the program with a job's own code. Its cause may be nil.
-type exitError struct {
-	code  int
-	cause error
-}
-
-func (e exitError) Error() string { return fmt.Sprint(e.cause) }
-
 func (a *app) run() *cobra.Command {
 	var flags runFlags
 	var detach, dryRun bool
@@ -109,15 +101,15 @@ func (a *app) start(ctx context.Context, h *hub, object client.Object, first *wo
 		if after := lifecycle.Predecessors(object.GetAnnotations()); len(after) > 0 {
 			view.Notes = append(view.Notes, "it starts only after the success of "+strings.Join(after, " and ")+", and the fleet may have changed by then")
 		}
-		return printWhy(a.Out, view, "")
+		return printWhy(a.Out, view)
 	case never && !detach:
-		return cmp.Or(printWhy(a.ErrOut, view, ""), errors.New("it was not submitted, since it cannot run as things are; with --detach it waits for them to change"))
+		return cmp.Or(printWhy(a.ErrOut, view), errors.New("it was not submitted, since it cannot run as things are; with --detach it waits for them to change"))
 	}
 	if err := h.create(ctx, object); err != nil {
 		return err
 	}
 	if never {
-		_ = printWhy(a.ErrOut, view, "")
+		_ = printWhy(a.ErrOut, view)
 	}
 	switch {
 	case detach && output.isTable():

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 
@@ -88,7 +87,7 @@ func (a *app) foresee(ctx context.Context, h *hub, jobs []*submission, output *o
 			return err
 		}
 		if views = append(views, view); output.isTable() {
-			if err := printWhy(a.Out, view, ""); err != nil {
+			if err := printWhy(a.Out, view); err != nil {
 				return err
 			}
 		}
@@ -104,34 +103,14 @@ func addFileFlag(command *cobra.Command, files *[]string) {
 	_ = command.MarkFlagFilename("filename", "yaml", "yml", "json") // The flag exists.
 }
 
-func (h *hub) foresee(ctx context.Context, job *workloadv1beta2.AppWrapper) (*viewsv1alpha1.Gang, error) {
-	view := &viewsv1alpha1.Gang{}
-	body, err := json.Marshal(job)
-	if err == nil {
-		err = askView(ctx, h.raw.Post().Namespace(job.Namespace).Resource(viewsv1alpha1.GangResource).Body(body), view)
-	}
-	return view, err
-}
-
 // create takes a job or an array.
 func (h *hub) create(ctx context.Context, job client.Object, options ...client.CreateOption) error {
 	switch err := h.Create(ctx, job, options...); {
 	case apierrors.IsAlreadyExists(err):
 		return fmt.Errorf(`there is already a job %s in namespace %s; "sealift delete %[1]s" removes it, and "sealift rerun %[1]s" runs it again`, job.GetName(), job.GetNamespace())
-	case apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err):
+	case absent(err):
 		return fmt.Errorf(`the hub has no namespace %s; "kubectl create namespace %[1]s" makes it`, job.GetNamespace())
 	default:
 		return err
-	}
-}
-
-// withHub connects before it runs a command.
-func (a *app) withHub(run func(ctx context.Context, h *hub, args []string) error) func(*cobra.Command, []string) error {
-	return func(command *cobra.Command, args []string) error {
-		h, err := a.connect()
-		if err != nil {
-			return err
-		}
-		return run(command.Context(), h, args)
 	}
 }

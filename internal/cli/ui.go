@@ -1,23 +1,12 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 
 	"github.com/spf13/cobra"
-	authenticationv1 "k8s.io/api/authentication/v1"
-	authorizationv1 "k8s.io/api/authorization/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/rest"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
-	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
-	"sealift.dev/sealift/internal/scheme"
 	"sealift.dev/sealift/internal/ui"
 )
 
@@ -37,7 +26,7 @@ func (a *app) ui() *cobra.Command {
 			if err := askView(ctx, h.raw.Get(), &metav1.APIResourceList{}); err != nil {
 				return err
 			}
-			connection, err := a.connectDashboard(h)
+			connection, err := a.connectDashboard()
 			if err != nil {
 				return err
 			}
@@ -58,54 +47,15 @@ func (a *app) ui() *cobra.Command {
 	return command
 }
 
-// connectDashboard makes a connection like a command's, but one that does not wait for a hub that is away.
-func (a *app) connectDashboard(like *hub) (ui.Hub, error) {
-	config, err := a.config()
+// connectDashboard makes a connection that does not wait for a hub that is away.
+func (a *app) connectDashboard() (ui.Hub, error) {
+	config, err := a.clientConfig()
 	if err != nil {
 		return ui.Hub{}, err
 	}
-	config.QPS, config.UserAgent, config.WarningHandler = -1, "sealift/"+version, rest.NoWarnings{}
-	connection, err := rest.HTTPClientFor(config)
+	h, err := a.connectWith(config)
 	if err != nil {
 		return ui.Hub{}, err
 	}
-	paths, err := discovery.NewDiscoveryClientForConfigAndClient(config, connection)
-	if err != nil {
-		return ui.Hub{}, err
-	}
-	reviews := meta.NewDefaultRESTMapper(nil)
-	reviews.Add(authenticationv1.SchemeGroupVersion.WithKind("SelfSubjectReview"), meta.RESTScopeRoot)
-	reviews.Add(authorizationv1.SchemeGroupVersion.WithKind("SelfSubjectAccessReview"), meta.RESTScopeRoot)
-	objects, err := client.NewWithWatch(config, client.Options{Scheme: scheme.Scheme, Mapper: meta.FirstHitRESTMapper{MultiRESTMapper: meta.MultiRESTMapper{knownKinds(), reviews}}, HTTPClient: connection})
-	return ui.Hub{
-		WithWatch: objects, Raw: paths.RESTClient(), Commands: dashboardCommands{a, &hub{WithWatch: objects}},
-		Host: config.Host, Namespace: like.namespace, Chosen: like.chosen,
-	}, err
-}
-
-// dashboardCommands has the dashboard's buttons follow the rules of the commands.
-type dashboardCommands struct {
-	app *app
-	hub *hub
-}
-
-func (d dashboardCommands) SetSuspend(ctx context.Context, job *workloadv1beta2.AppWrapper, suspend bool) error {
-	target, ended := suspensionOf(job, suspend)
-	if ended {
-		return fmt.Errorf(`%s/%s has ended; "sealift rerun %[2]s" runs it again`, job.Namespace, job.Name)
-	}
-	return d.hub.Patch(ctx, target, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"uid":%q},"spec":{"suspend":%t}}`, target.GetUID(), suspend)))
-}
-
-func (d dashboardCommands) Delete(ctx context.Context, job *workloadv1beta2.AppWrapper) error {
-	return d.app.deleteAll(ctx, d.hub, selected{jobs: []*workloadv1beta2.AppWrapper{job}}, false)
-}
-
-func (dashboardCommands) MemberStates(cluster *sealiftv1alpha1.MemberCluster) []string {
-	ready := cmp.Or(meta.FindStatusCondition(cluster.Status.Conditions, sealiftv1alpha1.MemberReady), &metav1.Condition{Reason: "Connecting"})
-	first := ready.Reason
-	if ready.Status == metav1.ConditionTrue {
-		first = "Ready"
-	}
-	return append([]string{first}, statesOf(cluster, ready)...)
+	return ui.Hub{WithWatch: h, Raw: h.raw, SetSuspend: h.setSuspend, Remove: h.remove, Host: config.Host, Namespace: h.namespace, Chosen: h.chosen}, nil
 }

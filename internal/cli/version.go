@@ -27,6 +27,6 @@ func (a *app) version() *cobra.Command {
 			})
 		},
 	}
-	command.Flags().StringVarP(&format, "output", "o", "", "json or yaml")
+	addFormatFlag(command, &format)
 	return command
 }

@@ -5,15 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"io"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/watch"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	viewsv1alpha1 "sealift.dev/sealift/api/views/v1alpha1"
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 	"sealift.dev/sealift/internal/lifecycle"
@@ -27,19 +26,6 @@ type watchFlags struct {
 func (f *watchFlags) add(command *cobra.Command) {
 	command.Flags().BoolVarP(&f.on, "watch", "w", false, "show progress until the job ends, and exit 0 only if it succeeds")
 	addTimeoutFlag(command, &f.timeout)
-}
-
-func addTimeoutFlag(command *cobra.Command, timeout *time.Duration) {
-	command.Flags().DurationVar(timeout, "timeout", 0, "give up waiting after this long, such as 10m; 0 waits for ever")
-}
-
-var errTimeout = errors.New("timed out")
-
-func within(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	if timeout <= 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeoutCause(ctx, timeout, errTimeout)
 }
 
 func (a *app) wait() *cobra.Command {
@@ -113,56 +99,19 @@ func verdict(job *workloadv1beta2.AppWrapper, waited time.Duration) error {
 	}
 }
 
-// follow keeps some jobs up to date, and calls done with each new state of each until it has returned true for all.
-func (h *hub) follow(ctx context.Context, jobs []*workloadv1beta2.AppWrapper, done func(job *workloadv1beta2.AppWrapper, gone bool) bool) error {
-	pending := slices.Clone(jobs)
-	see := func(job, now *workloadv1beta2.AppWrapper, gone bool) bool {
-		if *job = *now; gone && job.DeletionTimestamp == nil {
-			job.DeletionTimestamp = new(metav1.Now())
-		}
-		return done(job, gone)
+// awaitArray is an error unless every index succeeds.
+func (a *app) awaitArray(ctx context.Context, h *hub, sweep *sealiftv1alpha1.JobArray, to io.Writer) error {
+	switch err, name := h.followArray(ctx, sweep), client.ObjectKeyFromObject(sweep); {
+	case errors.Is(err, errTimeout):
+		return fmt.Errorf(`%s has not ended, and goes on (%s); "sealift why %s" says what it is doing`, name, counts(sweep), sweep.Name)
+	case err != nil:
+		return err
+	case sweep.Phase() == sealiftv1alpha1.ArraySucceeded:
+		say(to, "%s succeeded: %s", name, counts(sweep))
+		return nil
+	case sweep.DeletionTimestamp != nil:
+		return fmt.Errorf("%s was deleted before it ended", name)
+	default:
+		return fmt.Errorf("%s has %s (%s): %s", name, strings.ToLower(string(sweep.Phase())), counts(sweep), cmp.Or(sweep.Status.Message, `"sealift why `+sweep.Name+`" says which`))
 	}
-	for len(pending) > 0 {
-		// One watch serves all the jobs of a namespace.
-		namespace := pending[0].Namespace
-		options := []client.ListOption{client.InNamespace(namespace)}
-		if len(jobs) == 1 {
-			options = append(options, client.MatchingFields{metav1.ObjectNameField: jobs[0].Name})
-		}
-		var list workloadv1beta2.AppWrapperList
-		if err := h.List(ctx, &list, options...); err != nil {
-			return cmp.Or(context.Cause(ctx), err)
-		}
-		pending = slices.DeleteFunc(pending, func(job *workloadv1beta2.AppWrapper) bool {
-			if at := slices.IndexFunc(list.Items, func(item workloadv1beta2.AppWrapper) bool { return item.UID == job.UID }); at >= 0 {
-				return see(job, &list.Items[at], false)
-			}
-			return job.Namespace == namespace && see(job, job, true)
-		})
-		here := func(job *workloadv1beta2.AppWrapper) bool { return job.Namespace == namespace }
-		if !slices.ContainsFunc(pending, here) {
-			continue
-		}
-
-		watcher, err := h.Watch(ctx, &list, append(options, &client.ListOptions{Raw: &metav1.ListOptions{ResourceVersion: list.ResourceVersion}})...)
-		if err != nil && !apierrors.IsResourceExpired(err) {
-			return cmp.Or(context.Cause(ctx), err)
-		} else if err != nil {
-			continue
-		}
-		for event := range watcher.ResultChan() {
-			now, ok := event.Object.(*workloadv1beta2.AppWrapper)
-			if !ok {
-				break
-			}
-			pending = slices.DeleteFunc(pending, func(job *workloadv1beta2.AppWrapper) bool {
-				return job.UID == now.UID && see(job, now, event.Type == watch.Deleted)
-			})
-			if !slices.ContainsFunc(pending, here) {
-				break
-			}
-		}
-		watcher.Stop()
-	}
-	return nil
 }

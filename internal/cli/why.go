@@ -2,16 +2,13 @@ package cli
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/rest"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	viewsv1alpha1 "sealift.dev/sealift/api/views/v1alpha1"
 	"sealift.dev/sealift/internal/workload"
@@ -31,7 +28,7 @@ func (a *app) why() *cobra.Command {
 			if !output.isTable() {
 				return printObjects(output, a.Out, []*viewsv1alpha1.Gang{view}, true)
 			}
-			return printWhy(a.Out, view, "")
+			return printWhy(a.Out, view)
 		}),
 		ValidArgsFunction: a.completeJobs,
 	}
@@ -39,15 +36,7 @@ func (a *app) why() *cobra.Command {
 	return command
 }
 
-func (h *hub) gang(ctx context.Context, name string) (*viewsv1alpha1.Gang, error) {
-	if strings.Contains(name, "/") {
-		return nil, noJobError(h.key(name))
-	}
-	view := &viewsv1alpha1.Gang{}
-	return view, missing(h.key(name), h.Get(ctx, h.key(name), view))
-}
-
-func printWhy(to io.Writer, view *viewsv1alpha1.Gang, indent string) error {
+func printWhy(to io.Writer, view *viewsv1alpha1.Gang) error {
 	lines := append([]string{view.Summary}, view.Troubles...)
 	for _, note := range view.Notes {
 		lines = append(lines, "Note: "+note+".")
@@ -65,7 +54,7 @@ func printWhy(to io.Writer, view *viewsv1alpha1.Gang, indent string) error {
 		}
 	}
 	for _, line := range lines {
-		say(to, "%s%s", indent, line)
+		say(to, "%s", line)
 	}
 	if len(view.Members)+len(view.Clusters) == 0 {
 		return nil
@@ -86,16 +75,29 @@ func printWhy(to io.Writer, view *viewsv1alpha1.Gang, indent string) error {
 		}
 		t.add(name, "", c.Reason)
 	}
-	defer printSources(to, indent, sources)
-	return t.print(to, indent, 0, len(t[0]))
+	defer printSources(to, sources)
+	return t.print(to, "", 0, len(t[0]))
 }
 
-// askView is for the requests to a view that a plain Get cannot make.
-func askView(ctx context.Context, request *rest.Request, view runtime.Object) error {
-	answer := request.AbsPath("apis", viewsv1alpha1.GroupVersion.String()).Do(ctx)
-	if err := answer.Error(); err != nil {
-		return err
+// showOther is for a target that is no job: an array, a cloud resource, or else a propagated object.
+func (a *app) showOther(ctx context.Context, h *hub, target string, cause error, output *output, whole bool) error {
+	if sweep := h.array(ctx, h.key(target)); sweep != nil && output.isTable() {
+		return a.showArray(ctx, h, sweep, whole)
+	} else if sweep != nil {
+		return printObjects(output, a.Out, []client.Object{sweep}, true)
 	}
-	body, _ := answer.Raw()
-	return json.Unmarshal(body, view)
+	showResource, showCopies := printResourceWhy, printCopies
+	if whole {
+		showResource, showCopies = printResource, printPropagation
+	}
+	switch resource, err := h.findResource(ctx, target, cause); {
+	case err != nil:
+		return err
+	case resource == nil:
+		return a.showPropagated(ctx, h, target, cause, output, showCopies)
+	case output.isTable():
+		return showResource(a.Out, resource)
+	default:
+		return printObjects(output, a.Out, []client.Object{resource}, true)
+	}
 }

@@ -17,9 +17,9 @@ func (s *Server) act(w http.ResponseWriter, r *http.Request) {
 	defer cancel()
 	job := &workloadv1beta2.AppWrapper{}
 	action := map[string]func() error{
-		"suspend": func() error { return s.hub.Commands.SetSuspend(ctx, job, true) },
-		"resume":  func() error { return s.hub.Commands.SetSuspend(ctx, job, false) },
-		"delete":  func() error { return s.hub.Commands.Delete(ctx, job) },
+		"suspend": func() error { return s.hub.SetSuspend(ctx, job, true) },
+		"resume":  func() error { return s.hub.SetSuspend(ctx, job, false) },
+		"delete":  func() error { return s.hub.Remove(ctx, job) },
 	}[r.PathValue("action")]
 	if action == nil {
 		http.NotFound(w, r)

@@ -3,11 +3,11 @@ package ui
 import (
 	"context"
 
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
+	"sealift.dev/sealift/internal/failover"
 	"sealift.dev/sealift/internal/provision"
 )
 
@@ -27,14 +27,11 @@ func (f *feed) members(ctx context.Context) ([]member, error) {
 	var list sealiftv1alpha1.MemberClusterList
 	err := f.hub.List(ctx, &list)
 	return each(list.Items, func(c *sealiftv1alpha1.MemberCluster) member {
-		m := member{
-			Name: c.Name, Region: c.Spec.Region, Version: c.Status.KubernetesVersion, States: f.hub.Commands.MemberStates(c), Nodes: c.Status.NodeSummary.TotalNum,
+		states, message := failover.Describe(c)
+		return member{
+			Name: c.Name, Region: c.Spec.Region, Version: c.Status.KubernetesVersion, States: states, Message: message, Nodes: c.Status.NodeSummary.TotalNum,
 			Suspects: c.Status.SuspectNodes, StandIn: c.Spec.Provider == sealiftv1alpha1.LocalProvider, OnDemand: provision.Provisioned(c),
 		}
-		if ready := meta.FindStatusCondition(c.Status.Conditions, sealiftv1alpha1.MemberReady); ready != nil && ready.Status != metav1.ConditionTrue {
-			m.Message = ready.Message
-		}
-		return m
 	}), err
 }
 

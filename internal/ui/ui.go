@@ -16,26 +16,17 @@ import (
 
 	"k8s.io/client-go/rest"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-
-	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
-	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 )
 
 //go:embed web
 var embedded embed.FS
 
-// Commands are what the dashboard must do and say just as the command line does.
-type Commands interface {
-	SetSuspend(ctx context.Context, job *workloadv1beta2.AppWrapper, suspend bool) error
-	Delete(ctx context.Context, job *workloadv1beta2.AppWrapper) error
-	// MemberStates gives Ready or why it is not, and then what else holds of a member.
-	MemberStates(cluster *sealiftv1alpha1.MemberCluster) []string
-}
-
 // Hub is a user's connection. Its clients must fail at once while the hub is away, so that the page can say so.
 type Hub struct {
 	client.WithWatch
-	Commands Commands
+	// SetSuspend and Remove are the command line's own, for a job or an array.
+	SetSuspend func(ctx context.Context, job client.Object, suspend bool) error
+	Remove     func(ctx context.Context, job client.Object) error
 	// Raw serves for the views.
 	Raw rest.Interface
 	// Host is the hub's address, to be shown.

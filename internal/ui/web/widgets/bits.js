@@ -27,7 +27,7 @@ export const subheading = ([path, list], { namespace, name }, state, ...tools) =
 const tones = new Map(Object.entries({
   good: 'Succeeded Ready Success Provisioned Open create',
   busy: 'Running Resuming Creating Updating Provisioning update',
-  warn: 'Waiting Pending Resetting Suspending Retried Paused Cordoned Draining Unswept Warning ActionRequired DeleteActionRequired Drifted Connecting replace',
+  warn: 'Waiting Pending Resetting Suspending Retried Paused Cordoned Draining Unswept UnrecognisedWork Warning ActionRequired DeleteActionRequired Drifted Connecting replace',
   bad: 'Failed Failure Error DeleteError ClusterNotReachable CredentialRejected Fenced FailoverPaused delete',
 }).flatMap(([tone, words]) => words.split(' ').map((word) => [word, tone])));
 
