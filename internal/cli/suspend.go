@@ -11,6 +11,7 @@ import (
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
+	"sealift.dev/sealift/internal/array"
 )
 
 func (a *app) suspend() *cobra.Command {
@@ -53,11 +54,21 @@ func (h *hub) setSuspend(ctx context.Context, object client.Object, suspend bool
 	if ended {
 		return fmt.Errorf(`%s %w; "sealift rerun %s" runs it again`, client.ObjectKeyFromObject(object), errEnded, object.GetName())
 	}
-	more := ""
+	metadata, spec := fmt.Sprintf(`"uid":%q`, target.GetUID()), fmt.Sprintf(`"suspend":%t`, suspend)
 	if sweep, isArray := object.(*sealiftv1alpha1.JobArray); isArray && !suspend && sweep.Phase() == sealiftv1alpha1.ArrayPaused {
-		more = `,"keepGoing":true`
+		spec += `,"keepGoing":true`
 	}
-	return h.Patch(ctx, target, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{"uid":%q},"spec":{"suspend":%t%s}}`, target.GetUID(), suspend, more)))
+	if _, held := object.GetAnnotations()[array.HeldAnnotation]; held && suspend {
+		// The suspension is now the person's, and outlasts the array's.
+		metadata += fmt.Sprintf(`,"annotations":{%q:null}`, array.HeldAnnotation)
+	} else if held {
+		// Its array would suspend it again at once.
+		key := client.ObjectKey{Namespace: object.GetNamespace(), Name: object.GetLabels()[sealiftv1alpha1.ArrayLabel]}
+		if sweep := h.array(ctx, key); sweep != nil && (sweep.Spec.Suspend || sweep.Phase() == sealiftv1alpha1.ArrayPaused) {
+			return fmt.Errorf(`%s is held back by its array; "sealift resume %s" lets that go on`, client.ObjectKeyFromObject(object), sweep.Name)
+		}
+	}
+	return h.Patch(ctx, target, client.RawPatch(types.MergePatchType, fmt.Appendf(nil, `{"metadata":{%s},"spec":{%s}}`, metadata, spec)))
 }
 
 // suspensionOf gives the object whose spec.suspend counts. Suspending a failed job ends its debug hold.

@@ -39,7 +39,7 @@ type feed struct {
 	*Server
 
 	query url.Values
-	// namespace is empty for all. name is that of the job or the cloud resource that the page is about, if any.
+	// namespace is empty for all. name is that of the job, array or cloud resource that the page is about, if any.
 	namespace, name string
 
 	mu  sync.Mutex

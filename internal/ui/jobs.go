@@ -2,15 +2,12 @@ package ui
 
 import (
 	"context"
-	"errors"
 	"strings"
 
-	authorizationv1 "k8s.io/api/authorization/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	viewsv1alpha1 "sealift.dev/sealift/api/views/v1alpha1"
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 	"sealift.dev/sealift/internal/lifecycle"
@@ -50,36 +47,4 @@ func (f *feed) job(ctx context.Context) (job, error) {
 		shown.Owner = owner.Kind + "/" + owner.Name
 	}
 	return shown, nil
-}
-
-// rights only spare the user a button that would fail. The hub judges each action itself.
-type rights struct {
-	Change bool `json:"change"`
-	Delete bool `json:"delete"`
-}
-
-func (f *feed) rights(ctx context.Context) (r rights, err error) {
-	may := func(verb string) bool {
-		allowed, failure := f.may(ctx, authorizationv1.ResourceAttributes{Verb: verb, Group: workloadv1beta2.GroupName, Resource: "appwrappers", Namespace: f.namespace, Name: f.name})
-		err = errors.Join(err, failure)
-		return allowed
-	}
-	r = rights{Change: may("patch"), Delete: may("delete")}
-	return r, err
-}
-
-type array struct {
-	sealiftv1alpha1.JobArrayStatus
-
-	Namespace string      `json:"namespace"`
-	Name      string      `json:"name"`
-	Created   metav1.Time `json:"created"`
-}
-
-func (f *feed) arrays(ctx context.Context) ([]array, error) {
-	var list sealiftv1alpha1.JobArrayList
-	err := f.hub.List(ctx, &list, client.InNamespace(f.namespace))
-	return each(list.Items, func(a *sealiftv1alpha1.JobArray) array {
-		return array{a.Status, a.Namespace, a.Name, a.CreationTimestamp}
-	}), err
 }

@@ -8,6 +8,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	viewsv1alpha1 "sealift.dev/sealift/api/views/v1alpha1"
 	"sealift.dev/sealift/internal/usage"
 )
@@ -35,9 +36,12 @@ var parts = map[string]part{
 	"nodes":       {(*feed).nodes, []source{memberSource, queueSource}, sometimes},
 	"jobs":        {(*feed).jobs, []source{jobSource}, sometimes},
 	"arrays":      {shaped((*feed).arrays), []source{arraySource}, seldom},
+	"array":       {shaped((*feed).array), []source{arraySource}, seldom},
+	"indexes":     {(*feed).indexes, []source{arraySource}, often},
+	"arrayRights": {read: shaped((*feed).arrayRights), every: seldom},
 	"job":         {shaped((*feed).job), []source{jobSource}, sometimes},
 	"gang":        {(*feed).gang, []source{jobSource}, often},
-	"rights":      {read: shaped((*feed).rights), every: seldom},
+	"rights":      {read: shaped((*feed).jobRights), every: seldom},
 	"queues":      {shaped((*feed).queues), []source{queueSource}, seldom},
 	"month":       {read: (*feed).month, every: seldom},
 	"usage":       {read: shaped((*feed).usage), every: sometimes},
@@ -105,9 +109,16 @@ func (f *feed) nodes(ctx context.Context) (json.RawMessage, error) {
 	return fetch(ctx, f.view("").Resource(viewsv1alpha1.NodeMapResource))
 }
 
-func (f *feed) jobs(ctx context.Context) (json.RawMessage, error) {
+// pageOfJobs begins a request for the rows that the page asks for.
+func (f *feed) pageOfJobs() *rest.Request {
 	request := f.view(f.namespace).Resource(viewsv1alpha1.JobSummaryResource).Param(viewsv1alpha1.JobsRows, cmp.Or(f.query.Get(viewsv1alpha1.JobsRows), "0"))
-	return fetch(ctx, f.passing(request, viewsv1alpha1.JobsSearch, viewsv1alpha1.JobsState, viewsv1alpha1.JobsQueue, viewsv1alpha1.JobsMember, viewsv1alpha1.JobsSort, viewsv1alpha1.JobsSkip))
+	return f.passing(request, viewsv1alpha1.JobsSearch, viewsv1alpha1.JobsState, viewsv1alpha1.JobsQueue, viewsv1alpha1.JobsMember, viewsv1alpha1.JobsSort, viewsv1alpha1.JobsSkip)
+}
+
+func (f *feed) jobs(ctx context.Context) (json.RawMessage, error) { return fetch(ctx, f.pageOfJobs()) }
+
+func (f *feed) indexes(ctx context.Context) (json.RawMessage, error) {
+	return fetch(ctx, f.pageOfJobs().Param("labelSelector", sealiftv1alpha1.ArrayLabel+"="+f.name))
 }
 
 func (f *feed) gang(ctx context.Context) (json.RawMessage, error) {

@@ -115,6 +115,52 @@ func TestAPlainJobIsActedOnThroughItsOwner(t *testing.T) {
 	w.equal("the Jobs that are left", w.kubectl("get", "jobs", "-o", "name"), "")
 }
 
+func TestAnArrayIsActedOnAsAWhole(t *testing.T) {
+	w := enter(t, "sweeps")
+	w.submit(job("unrelated", 1, 1), "")
+	w.sealift("run", "--name", "sweep", "--array", "0-9%2", "--image", "sealift.dev/host", "--detach", "--", "sleep", "3600")
+	tab := w.open()
+	tab.Click(panel("Arrays")+" .row-link", "sweep")
+	tab.Shows(".summary", "0 of 10 succeeded, 0 failed, 2 running", "At a time 2")
+	tab.Shows(panel("Indexes"), "sweep-0 Running", "sweep-1 Running")
+	w.lacks(tab, "main", "unrelated")
+
+	tab.Click(".tools button", "Suspend")
+	tab.Shows("dialog", "This stops 2 running jobs")
+	tab.Click("dialog button", "Suspend")
+	tab.Shows(panel("Indexes"), "sweep-0 Suspended", "sweep-1 Suspended")
+
+	t.Log("an index cannot be resumed under its array, and one that a person suspends stays so")
+	tab.Click(".row-link", "sweep-0")
+	tab.Shows("h1", "sweep-0")
+	tab.Click(".tools button", "Resume")
+	tab.Shows(".toasts", "sweeps/sweep-0 is held back by its array")
+	w.sealift("suspend", "sweep-1")
+	tab.Click(".facts a", "JobArray/sweep")
+	tab.Shows(".summary", "At a time")
+	tab.Click(".tools button", "Resume")
+	tab.Shows(panel("Indexes"), "sweep-0 Running", "sweep-1 Suspended")
+	w.equal("the suspension of sweep-1", w.kubectl("get", "appwrapper", "sweep-1", "-o", "jsonpath={.spec.suspend}"), "true")
+
+	tab.Click(".tools button", "Delete")
+	tab.Click("dialog button", "Delete")
+	tab.Shows(panel("Jobs"), "All 1 ", "unrelated")
+	tab.Go("/arrays/sweeps/sweep")
+	tab.Shows("main", "There is no array sweep in namespace sweeps.")
+}
+
+func TestAPausedArrayGoesOnWhenResumed(t *testing.T) {
+	w := enter(t, "paused")
+	w.sealift("run", "--name", "sweep", "--array", "0-10%1", "--image", "sealift.dev/host", "--detach", "--", "sh", "-c", "test $SEALIFT_ARRAY_INDEX = 10")
+	tab := w.open()
+	tab.Go("/arrays/paused/sweep")
+	tab.Shows("main", "sweep Paused", "Failed 0-9", "sealift rerun -n paused --failed sweep")
+	tab.Click(".tools button", "Resume")
+	tab.Click("dialog button", "Resume")
+	tab.Shows("main", "sweep Failed", "1 of 11 succeeded, 10 failed")
+	w.equal("the buttons", tab.Text(".tools button"), "Delete")
+}
+
 func TestAnActionSparesALaterJobOfTheSameName(t *testing.T) {
 	w := enter(t, "reused")
 	w.submit(job("same", 1, 1), "")

@@ -44,6 +44,7 @@ func TestEveryPage(t *testing.T) {
 	}{
 		{"waiting", "/jobs/language/pretrain-70b", []string{"needs 12 pods x 8 nvidia.com/gpu", "Why it waits", "east", "west"}},
 		{"retried", "/jobs/speech/finetune-asr", []string{"#1 Retried on east", "#2 Running on east", "step 30", "2 running"}},
+		{"array", "/arrays/vision/lr-sweep", []string{"0 of 40 succeeded, 0 failed, 4 running", "lr-sweep-3 Running sweeps west"}},
 		{"queues", "/queues", []string{"88 GPUs in use on nvidia.com/gpu.product=H100", "64 guaranteed · 24 borrowed · limit 128", "16 GPUs in use on other nodes", "limit 4Ti", "budget 100,000"}},
 		{"usage", "/usage", []string{"research", "product", "at least $", "Each column is an hour"}},
 		{"cost", "/usage?range=30d&show=cost&by=namespace", []string{"language", "Each column is a day"}},

@@ -1,6 +1,6 @@
 // Requests to "sealift ui", with this run's key.
 
-/** @import {Job, Problem} from './types.js' */
+/** @import {Action, Problem, Subject} from './types.js' */
 
 /**
  * Moves the key from the address to this origin's storage, so that other tabs work and a shared screen does not show it.
@@ -31,5 +31,5 @@ export async function request(path, options) {
   return response;
 }
 
-/** @param {Job} job @param {'suspend' | 'resume' | 'delete'} action */
-export const act = (job, action) => request(`jobs/${job.namespace}/${job.name}/${action}?uid=${job.uid}`, { method: 'POST' });
+/** @param {'jobs' | 'arrays'} kind @param {Subject} subject @param {Action} action */
+export const act = (kind, { namespace, name, uid }, action) => request(`${kind}/${namespace}/${name}/${action}?uid=${uid}`, { method: 'POST' });

@@ -3,6 +3,7 @@
 import { takeKey } from './api.js';
 import { h, patch } from './dom.js';
 import { Feed } from './feed.js';
+import { array } from './pages/arrays.js';
 import { clusters } from './pages/clusters.js';
 import { job } from './pages/job.js';
 import { overview } from './pages/overview.js';
@@ -17,7 +18,7 @@ import { empty } from './widgets/states.js';
 /** @import {Page, Route} from './types.js' */
 
 /** A path that ends with a slash takes a namespace and a name. */
-const pages = new Map(Object.entries({ '': overview, 'jobs/': job, queues, usage, clusters, resources, 'resources/': resource }));
+const pages = new Map(Object.entries({ '': overview, 'jobs/': job, 'arrays/': array, queues, usage, clusters, resources, 'resources/': resource }));
 
 /** @type {Page} */
 const nowhere = { parts: [], title: () => 'No such page', render: () => h('section.panel', null, empty('There is no such page.', h('a', { href: to('/') }, 'Go to the overview'))) };

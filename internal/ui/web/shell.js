@@ -41,7 +41,7 @@ function trouble({ link, parts }) {
 
 /** @param {Feed} feed @param {View | undefined} view @param {Child} page */
 export function shell(feed, view, page) {
-  const section = view?.route.section === 'jobs' ? '' : view?.route.section;
+  const section = ['jobs', 'arrays'].includes(view?.route.section ?? '') ? '' : view?.route.section;
   const [broken, known] = [trouble(feed), feed.parts.pulse?.data];
   return h('div', { id: 'app', class: feed.stale && 'stale' },
     h('button.skip', { onclick: () => document.querySelector('main')?.focus() }, 'Skip to the page'),

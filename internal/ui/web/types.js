@@ -23,9 +23,12 @@
  *   member?: string, queue?: string, user?: string, pods: number, gpus: number, retries?: number}} JobLine
  * @typedef {{namespace: string, queue?: string, state: JobState, jobs: number, gpus: number}} Tally
  * @typedef {{items: JobLine[], page: {matched: number, skipped: number, states: Partial<Record<JobState, number>>, tallies: Tally[]}}} Jobs
- * @typedef {JobLine & {uid: string, suspend: boolean, deleting: boolean, retryLimit: number, components: string[], owner?: string}} Job
- * @typedef {{namespace: string, name: string, created: string, phase?: string, message?: string,
- *   total: number, running: number, succeeded: number, failed: number}} JobArray
+ * @typedef {'suspend' | 'resume' | 'delete'} Action
+ * @typedef {{namespace: string, name: string, uid: string, suspend: boolean, deleting: boolean}} Subject What an action is done to.
+ * @typedef {{change: boolean, delete: boolean}} Rights
+ * @typedef {JobLine & Subject & {retryLimit: number, components: string[], owner?: string}} Job
+ * @typedef {Subject & {created: string, user?: string, indexes: string, limit?: number, phase?: string, message?: string,
+ *   total: number, running: number, succeeded: number, failed: number, failedIndexes?: string}} JobArray
  *
  * @typedef {{number: number, member: string, started: string, ended?: string, ending?: string, queue?: string, message?: string,
  *   fault?: {reason: string, pod?: string, node?: string, exitCode?: number}}} Attempt
@@ -63,9 +66,12 @@
  * @property {Part<NodeMaps>} [nodes]
  * @property {Part<Jobs>} [jobs]
  * @property {Part<JobArray[]>} [arrays]
+ * @property {Part<JobArray>} [array]
+ * @property {Part<Jobs>} [indexes]
+ * @property {Part<Rights>} [arrayRights]
  * @property {Part<Job>} [job]
  * @property {Part<Gang>} [gang]
- * @property {Part<{change: boolean, delete: boolean}>} [rights]
+ * @property {Part<Rights>} [rights]
  * @property {Part<Log>} [log]
  * @property {Part<Queue[]>} [queues]
  * @property {Part<{items: Usage[]}>} [month]

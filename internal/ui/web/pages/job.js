@@ -1,10 +1,9 @@
 // One job: why it waits, its attempts, its pods and its log.
 
-import { act } from '../api.js';
-import { ask, tell } from '../dialogs.js';
 import { h, valueOf } from '../dom.js';
 import { age, count, moment, number } from '../format.js';
 import { refine, to } from '../route.js';
+import { actions } from '../widgets/actions.js';
 import { badge, bar, facts, panel, queueName, stateWord, subheading, toneOf } from '../widgets/bits.js';
 import { logView } from '../widgets/log.js';
 import { empty, when } from '../widgets/states.js';
@@ -13,35 +12,21 @@ import { attemptsPanel } from './attempts.js';
 
 /** @import {Fit, Gang, Job, Page, Pod, View} from '../types.js' */
 
-/** @param {Job} job @param {'suspend' | 'resume' | 'delete'} action */
-async function perform(job, action) {
-  const owner = /^Job(Set)?\//.test(job.owner ?? '') ? ` This is done to its ${job.owner}.` : '';
-  const warning = {
-    suspend: job.state === 'Running' && `Its pods stop, and its room goes to others. Once resumed, it starts a new attempt.${owner}`,
-    resume: false,
-    delete: `Its pods, its logs and all that it made on members go with it. This cannot be undone.${owner}`,
-  }[action];
-  const verb = action[0].toUpperCase() + action.slice(1);
-  if (warning && !(await ask(`${verb} ${job.name}?`, h('p', null, String(warning)), verb))) return;
-  try {
-    await act(job, action);
-    tell(`${job.namespace}/${job.name} ${{ suspend: 'suspended', resume: 'resumed', delete: 'is being deleted' }[action]}.`);
-    if (action === 'delete') location.assign(to('/'));
-  } catch (error) {
-    tell(`Could not ${action} ${job.name}: ${/** @type {Error} */ (error).message}`, true);
-  }
-}
+/** The name of the array that a job is an index of. @param {Job} job */
+const arrayOf = (job) => /^JobArray\/(.+)/.exec(job.owner ?? '')?.[1];
 
 /** @param {Job} job @param {View} view */
-function actions(job, { parts }) {
-  const rights = parts.rights?.data ?? { change: true, delete: true };
-  const button = (/** @type {string} */ name, /** @type {Parameters<perform>[1]} */ action, /** @type {boolean} */ allowed) =>
-    h('button', { class: action === 'delete' && 'danger', disabled: !allowed, onclick: () => perform(job, action) }, name);
-  return !job.deleting && [
-    !rights.change && !rights.delete && h('span.muted', null, 'You may only view this job.'),
-    job.state !== 'Succeeded' && job.state !== 'Failed' && (job.suspend ? button('Resume', 'resume', rights.change) : button('Suspend', 'suspend', rights.change)),
-    button('Delete', 'delete', rights.delete),
-  ];
+function buttons(job, { parts }) {
+  const ended = job.state === 'Succeeded' || job.state === 'Failed';
+  const owner = /^Job(Set)?\//.test(job.owner ?? '') ? ` This is done to its ${job.owner}.` : '';
+  const index = arrayOf(job) && !ended ? ` Array ${arrayOf(job)} counts it as failed.` : '';
+  return actions(job, {
+    kind: 'jobs', stopped: job.suspend, ended, rights: parts.rights?.data,
+    warnings: {
+      suspend: job.state === 'Running' && `Its pods stop, and its room goes to others. Once resumed, it starts a new attempt.${owner}`,
+      delete: `Its pods, its logs and all that it made on members go with it. This cannot be undone.${owner}${index}`,
+    },
+  });
 }
 
 /** @param {Job} job @param {Gang | undefined} gang */
@@ -60,7 +45,7 @@ const summary = (job, gang) =>
       ['User', job.user],
       ['Submitted', h('span', { title: moment(job.created) }, `${age(job.created)} ago`)],
       ['Components', job.components.join(', ')],
-      ['Part of', job.owner],
+      ['Part of', arrayOf(job) ? h('a', { href: to(`/arrays/${job.namespace}/${arrayOf(job)}`) }, job.owner) : job.owner],
     ]));
 
 /** @param {Gang} gang */
@@ -118,7 +103,7 @@ export const job = {
   render(view) {
     const { route, parts } = view;
     const [job, gang] = [parts.job?.data, parts.gang?.data];
-    const head = subheading(['/', 'Jobs'], route, job && badge(job.deleting ? 'Deleting' : stateWord(job)), job && actions(job, view));
+    const head = subheading(['/', 'Jobs'], route, job && badge(job.deleting ? 'Deleting' : stateWord(job)), job && buttons(job, view));
     if (parts.job?.problem?.sort === 'missing') return [head, h('section.panel', null, empty(`There is no job ${route.name} in namespace ${route.namespace}.`, 'It may have been deleted.'))];
     if (!job) return [head, h('section.panel', null, when(parts.job, 'this job', 'view', () => null))];
     return [

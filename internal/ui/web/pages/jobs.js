@@ -1,4 +1,4 @@
-// The overview's table of jobs. The hub filters, sorts and pages them, so the browser never has more than it shows.
+// The table of jobs, on the overview and of an array's indexes. The hub filters, sorts and pages them, so the browser never has more than it shows.
 
 import { h, valueOf } from '../dom.js';
 import { number, sum } from '../format.js';
@@ -7,7 +7,7 @@ import { badge, choice, command, panel, queueName, since, stateWord } from '../w
 import { empty, isForbidden, when, within } from '../widgets/states.js';
 import { table } from '../widgets/table.js';
 
-/** @import {JobLine, Jobs, JobState, Route, View} from '../types.js' */
+/** @import {JobLine, Jobs, JobState, Part, Route, View} from '../types.js' */
 
 const rows = 50;
 /** @type {JobState[]} */
@@ -29,9 +29,9 @@ function search(event) {
   typing = setTimeout(() => /** @type {Node} */ (event.target).isConnected && refine({ search: valueOf(event) }), 150);
 }
 
-/** @param {View} view */
-function tools({ route: { query }, parts }) {
-  const counts = parts.jobs?.data?.page.states;
+/** @param {Jobs | undefined} jobs @param {Route} route */
+function tools(jobs, { query }) {
+  const counts = jobs?.page.states;
   const tab = (/** @type {string} */ name, /** @type {number} */ jobs) => [name, counts && h('span.muted', null, ` ${number(jobs)}`)];
   return [
     choice('state', query.get('state') ?? '', [['', tab('All', sum(states, (state) => counts?.[state] ?? 0))], ...states.map((state) => /** @type {[string, import('../dom.js').Child]} */ ([state, tab(state, counts?.[state] ?? 0)]))]),
@@ -72,16 +72,18 @@ function pager({ items, page: { matched, skipped } }) {
     turn('prev', 'Previous', skipped > 0, skipped - rows), turn('next', 'Next', skipped + items.length < matched, skipped + rows));
 }
 
+/** @param {string} title @param {Part<Jobs> | undefined} part @param {Route} route @param {HTMLElement} none What shows where there are no jobs at all. */
+export const jobTable = (title, part, route, none) => panel(title, tools(part?.data, route), when(part, 'the jobs', 'view', (jobs) => {
+  if (jobs.items.length) return [listing(jobs, route), pager(jobs)];
+  return jobs.page.tallies.length ? empty('No job matches.', h('a', { href: refined({ search: '', state: '', queue: '', member: '' }) }, 'Show them all')) : none;
+}));
+
 /** @param {View} view */
-export function jobsPanel(view) {
-  const { route, parts } = view;
+export function jobsPanel({ route, parts }) {
   if (isForbidden(parts.jobs)) {
     return panel('Jobs', null, empty(`You may not see the jobs ${route.namespace ? within(route.namespace) : 'of all namespaces'}.`,
       ['Type your own namespace at the top, or start with ', h('code', null, 'sealift ui -n NAMESPACE'), '. It takes the role ', h('code', null, 'view'), ' there.']));
   }
-  return panel('Jobs', tools(view), when(parts.jobs, 'the jobs', 'view', (jobs) => {
-    if (jobs.items.length) return [listing(jobs, route), pager(jobs)];
-    if (jobs.page.tallies.length) return empty('No job matches.', h('a', { href: to('/') }, 'Show them all'));
-    return empty(`There are no jobs ${within(route.namespace)}.`, 'One shows here as soon as it is submitted.', command(`sealift submit${route.namespace && ` -n ${route.namespace}`} -f FILE`));
-  }));
+  return jobTable('Jobs', parts.jobs, route,
+    empty(`There are no jobs ${within(route.namespace)}.`, 'One shows here as soon as it is submitted.', command(`sealift submit${route.namespace && ` -n ${route.namespace}`} -f FILE`)));
 }
