@@ -8,12 +8,10 @@ import (
 	"strings"
 
 	jsonpatch "github.com/evanphx/json-patch/v5"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/kube-openapi/pkg/validation/spec"
 	"k8s.io/kube-openapi/pkg/validation/strfmt"
 	"k8s.io/kube-openapi/pkg/validation/validate"
-	"sigs.k8s.io/yaml"
 
 	"sealift.dev/sealift/internal/document"
 )
@@ -50,46 +48,13 @@ func (v Values) under(patch []byte) (merged Values, err error) {
 	return fields, err
 }
 
-// Set returns these values with one changed, which is given as PATH=VALUE. A list is written A,B or {A,B}.
-func (v Values) Set(assignment string) (Values, error) {
-	name, text, found := strings.Cut(assignment, "=")
-	if !found {
-		return nil, fmt.Errorf("%q is not PATH=VALUE, as hub.replicas=3 is", assignment)
-	}
-	path := strings.Split(name, ".")
-	defaults, err := Values{}.complete()
-	if err != nil {
-		return nil, err
-	}
-	var value any
-	switch usual, _, _ := unstructured.NestedFieldNoCopy(defaults, path...); usual.(type) {
-	case string:
-		value = text
-	case []any:
-		value = append([]string{}, strings.FieldsFunc(strings.Trim(text, "{}[]"), func(r rune) bool { return r == ',' })...)
-	default:
-		if err := yaml.Unmarshal([]byte(text), &value); err != nil {
-			return nil, fmt.Errorf("%s: %w", name, err)
-		}
-	}
-	for _, key := range slices.Backward(path) {
-		value = map[string]any{key: value}
-	}
-	patch, err := json.Marshal(value)
-	if err != nil {
-		return nil, err
-	}
-	return v.under(patch)
-}
-
 // complete adds the defaults, and refuses what the chart's schema does.
 func (v Values) complete() (Values, error) {
 	defaults, defaultsErr := files{}.Get("values.yaml")
-	rules, rulesErr := files{}.Get("values.schema.json")
+	schema, schemaErr := readSchema()
 	all, err := Values{}.Merge("values.yaml", []byte(defaults))
-	var schema spec.Schema
 	own, ownErr := json.Marshal(v)
-	if err := errors.Join(defaultsErr, rulesErr, err, ownErr, json.Unmarshal([]byte(rules), &schema)); err != nil {
+	if err := errors.Join(defaultsErr, schemaErr, err, ownErr); err != nil {
 		return nil, err
 	}
 	if len(v) > 0 {
@@ -98,11 +63,17 @@ func (v Values) complete() (Values, error) {
 		}
 	}
 	var problems []string
-	for _, err := range validate.NewSchemaValidator(&schema, nil, "", strfmt.Default).Validate(map[string]any(all)).Errors {
+	for _, err := range validate.NewSchemaValidator(schema, nil, "", strfmt.Default).Validate(map[string]any(all)).Errors {
 		problems = append(problems, strings.NewReplacer(" in body", "", "is a forbidden property", "is none of the chart's values").Replace(strings.TrimPrefix(err.Error(), ".")))
 	}
 	if slices.Sort(problems); len(problems) > 0 {
 		return nil, errors.New(strings.Join(problems, "\n"))
 	}
 	return all, nil
+}
+
+func readSchema() (*spec.Schema, error) {
+	schema := &spec.Schema{}
+	text, err := files{}.Get("values.schema.json")
+	return schema, errors.Join(err, json.Unmarshal([]byte(text), schema))
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 )
 
-func TestSetGoesByTheDefaultsType(t *testing.T) {
+func TestSetGoesByTheSchemasType(t *testing.T) {
 	values, err := Values{}.Merge("file", []byte("hub: {replicas: 3, port: 1}\n---\n---\nhub: {port: null}"))
 	for _, setting := range []string{"image.tag=1.10", "hub.moduleSources={a,b}", "hub.hostNetwork=true", "runner.extraArgs="} {
 		var setErr error
@@ -21,6 +21,25 @@ func TestSetGoesByTheDefaultsType(t *testing.T) {
 	}
 	if diff := cmp.Diff(want, values); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestSetReadsHelmsForms(t *testing.T) {
+	for setting, file := range map[string]string{
+		"image.repository=r/s,image.tag=v1":                                      "image: {repository: r/s, tag: v1}",
+		"hub.port=1,hub.extraArgs={-a,hub.b=c},runner.replicas=0":                "{hub: {port: 1, extraArgs: [-a, hub.b=c]}, runner: {replicas: 0}}",
+		"hub.moduleSources=a,example.com/b?ref=c,hub.port=1":                     "hub: {moduleSources: [a, 'example.com/b?ref=c'], port: 1}",
+		`runner.serviceAccountAnnotations.eks\.amazonaws\.com/role-arn=r`:        "runner: {serviceAccountAnnotations: {eks.amazonaws.com/role-arn: r}}",
+		"hub.nodeSelector.gpu=true,hub.nodeSelector.a=b,hub.nodeSelector.a=null": "hub: {nodeSelector: {gpu: 'true'}}",
+	} {
+		got, err := Values{}.Set(setting)
+		want, wantErr := Values{}.Merge("want", []byte(file))
+		if diff := cmp.Diff(want, got); diff != "" || errors.Join(err, wantErr) != nil {
+			t.Errorf("%s: %v\n%s", setting, errors.Join(err, wantErr), diff)
+		}
+	}
+	if _, err := (Values{}).Set("hub.tolerations[0].key=a"); err == nil || !strings.Contains(err.Error(), "in a file with -f") {
+		t.Errorf("a list's index gave %v", err)
 	}
 }
 

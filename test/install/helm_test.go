@@ -19,7 +19,7 @@ import (
 func TestBothInstallersRenderTheSame(t *testing.T) {
 	t.Parallel()
 	for _, settings := range []string{
-		"image.tag=v1",
+		`image.repository=registry.example.com/sealift,image.tag=v1 hub.nodeSelector.kubernetes\.io/os=linux,hub.extraArgs={-v=2,--identity=a}`,
 		"hub.hostNetwork=true hub.port=9443 hub.replicas=3 hub.moduleSources={a,b} image.pullSecrets={s} hub.nodeSelector.pool=x hub.propagateAllKinds=true runner.image=r:1",
 		"hub.externalAddress=hub.example.com:9443 beside.appwrapper=true beside.karmada=true hub.extraArgs={-v=2}",
 		"certificates.secretName=mine certificates.caBundle=pem monitoring.prometheusOperator=true monitoring.grafanaDashboard=true monitoring.labels.release=x",
