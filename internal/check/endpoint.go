@@ -3,14 +3,11 @@ package check
 import (
 	"context"
 	"crypto/x509"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
-	appsv1 "k8s.io/api/apps/v1"
-	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/cert"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -20,11 +17,8 @@ import (
 	"sealift.dev/sealift/internal/install"
 )
 
-const (
-	podFix = `mend what it says; an image is named by the values image.repository and image.tag, and "kubectl -n sealift-system logs deploy/sealift-hub" explains a crash`
-	// reachFix is for a hub that the API server does not reach.
-	reachFix = "see that the hub runs, and that a firewall lets the API server reach its port; where the API server cannot reach pods, set hub.hostNetwork=true and hub.port=9443"
-)
+// reachFix is for a hub that the API server does not reach.
+const reachFix = "see that the hub runs, and that a firewall lets the API server reach its port; where the API server cannot reach pods, set hub.hostNetwork=true and hub.port=9443"
 
 // Webhooks has the API server call admission, with a dry run of a Queue that only the webhook refuses.
 func Webhooks(ctx context.Context, hub *install.Cluster) Finding {
@@ -80,40 +74,3 @@ func certificate(ctx context.Context, hub *install.Cluster) Finding {
 }
 
 func day(when time.Time) string { return when.UTC().Format("2006-01-02 15:04 UTC") }
-
-// podTrouble says why one of the hub's pods is not running; empty if none is known to have a reason.
-func podTrouble(ctx context.Context, hub client.Reader) string {
-	var pods corev1.PodList
-	// A hub that is no pod has no such trouble.
-	_ = hub.List(ctx, &pods, client.InNamespace(sealiftv1alpha1.SystemNamespace), client.MatchingLabels{"app.kubernetes.io/name": install.HubName})
-	for _, pod := range pods.Items {
-		for _, condition := range pod.Status.Conditions {
-			if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
-				return fmt.Sprintf("pod %s has no node: %s", pod.Name, condition.Message)
-			}
-		}
-		for _, status := range pod.Status.ContainerStatuses {
-			if waiting := status.State.Waiting; waiting != nil && waiting.Reason != "ContainerCreating" {
-				return fmt.Sprintf("pod %s is in %s: %s", pod.Name, waiting.Reason, waiting.Message)
-			}
-		}
-	}
-	return ""
-}
-
-// Rollout passes once all the hub's pods are of its latest release, and ready. It warns until then, and fails for a pod that is in trouble.
-func Rollout(ctx context.Context, hub *install.Cluster) Finding {
-	const check = "pods"
-	var pods appsv1.Deployment
-	if err := hub.Get(ctx, client.ObjectKey{Namespace: sealiftv1alpha1.SystemNamespace, Name: install.HubName}, &pods); err != nil {
-		return broken(check, err, reinstall)
-	}
-	wanted, now := *pods.Spec.Replicas, pods.Status
-	if wanted == 0 || (now.ObservedGeneration == pods.Generation && now.UpdatedReplicas == wanted && now.AvailableReplicas == wanted && now.Replicas == wanted) {
-		return ok(check, "%d are ready", wanted)
-	}
-	if trouble := podTrouble(ctx, hub); trouble != "" {
-		return fail(check, trouble, podFix)
-	}
-	return warn(check, fmt.Sprintf("%d of %d are new, and %d ready", now.UpdatedReplicas, wanted, now.AvailableReplicas), `"kubectl -n sealift-system describe deploy,rs,pods" says why`)
-}

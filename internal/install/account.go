@@ -1,56 +1,48 @@
 package install
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"text/template"
 	"time"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/kubernetes"
-	"k8s.io/client-go/rest"
 	"k8s.io/component-helpers/auth/rbac/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	"sealift.dev/sealift/internal/chart"
 	"sealift.dev/sealift/internal/member"
-	"sealift.dev/sealift/internal/scheme"
 )
-
-// Cluster is an administrator's connection to a cluster that is to be a member.
-type Cluster struct {
-	client.Client
-	typed kubernetes.Interface
-}
-
-// Connect sends nothing yet.
-func Connect(config *rest.Config) (*Cluster, error) {
-	typed, err := kubernetes.NewForConfig(config)
-	if err != nil {
-		return nil, err
-	}
-	objects, err := client.New(config, client.Options{Scheme: scheme.Scheme})
-	return &Cluster{objects, typed}, err
-}
 
 // Mint returns a new token for one of Sealift's ServiceAccounts.
 func (c *Cluster) Mint(ctx context.Context, namespace, account string) (member.Token, error) {
 	return member.Mint(ctx, c.typed, namespace, account)
 }
 
+// memberObjects are what joining makes on a member. The first owns the rest.
+func memberObjects(account string) ([]*unstructured.Unstructured, error) {
+	manifests, err := template.ParseFS(files, "manifests/member.yaml")
+	if err != nil {
+		return nil, err
+	}
+	var text bytes.Buffer
+	if err := manifests.Execute(&text, account); err != nil {
+		return nil, err
+	}
+	return chart.Decode(manifests.Name(), text.Bytes())
+}
+
 // Admit gives a hub its account and rights, and returns a token once those are in force.
 func (c *Cluster) Admit(ctx context.Context, hub string) (member.Token, error) {
 	account := member.Account(hub)
-	manifests, err := render("member.yaml", account)
-	if err != nil {
-		return member.Token{}, err
-	}
-	objects, err := chart.Decode("member.yaml", manifests)
+	objects, err := memberObjects(account)
 	if err != nil {
 		return member.Token{}, err
 	}
@@ -93,4 +85,13 @@ func (c *Cluster) awaitRights(ctx context.Context) error {
 
 func anchor(hub string) *rbacv1.ClusterRole {
 	return &rbacv1.ClusterRole{ObjectMeta: metav1.ObjectMeta{Name: member.Account(hub)}}
+}
+
+// AllowCordon lets a hub cordon the idle nodes of a cluster that it has made. It must come before Admit.
+func (c *Cluster) AllowCordon(ctx context.Context) error {
+	manifests, err := files.ReadFile("manifests/on-demand.yaml")
+	if err != nil {
+		return err
+	}
+	return Apply(ctx, c, manifests)
 }

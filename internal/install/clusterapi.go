@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 
@@ -58,25 +59,32 @@ func engineFor(ctx context.Context, hub client.Reader, mode ClusterAPI) (Release
 		return nil, err
 	}
 	manifests, err := files.ReadFile("manifests/engine.yaml")
-	names, globErr := fs.Glob(files, "crds/*.yaml")
-	errs := []error{err, globErr}
-	for _, name := range names {
-		definition := &apiextensionsv1.CustomResourceDefinition{}
-		text, err := files.ReadFile(name)
-		if errs = append(errs, err, yaml.Unmarshal(text, definition)); definition.Spec.Group == clusterv1beta1.GroupName {
-			// The older version has no field that the newer lacks, so one schema serves both.
-			older := *definition.Spec.Versions[0].DeepCopy()
-			older.Name, older.Storage = "v1alpha4", false
-			definition.Labels, definition.Spec.Versions = map[string]string{sealiftv1alpha1.EngineLabel: "true"}, append(definition.Spec.Versions, older)
-		}
-		text, err = json.Marshal(definition)
-		manifests, errs = slices.Concat(manifests, []byte("\n---\n"), text), append(errs, err)
+	if err != nil {
+		return nil, err
 	}
-	objects, err := chart.Decode("the engine's manifests", manifests)
-	return objects, errors.Join(append(errs, err)...)
+	names, _ := fs.Glob(files, "crds/*.yaml") // The pattern is sound.
+	for _, name := range names {
+		definition, err := engineDefinition(name)
+		if err != nil {
+			return nil, fmt.Errorf("reading %s: %w", name, err)
+		}
+		manifests = slices.Concat(manifests, []byte("\n---\n"), definition)
+	}
+	return chart.Decode("the engine's manifests", manifests)
 }
 
-// AllowCordon lets a hub cordon the idle nodes of a cluster that it has made. It must come before Admit.
-func (c *Cluster) AllowCordon(ctx context.Context) error {
-	return applyFile(ctx, c, "manifests/on-demand.yaml")
+// engineDefinition marks a CRD of Cluster API's as Sealift's, and has it serve the older version too.
+func engineDefinition(file string) ([]byte, error) {
+	var definition apiextensionsv1.CustomResourceDefinition
+	text, err := files.ReadFile(file)
+	if err := errors.Join(err, yaml.Unmarshal(text, &definition)); err != nil {
+		return nil, err
+	}
+	if definition.Spec.Group == clusterv1beta1.GroupName {
+		// The older version has no field that the newer lacks, so one schema serves both.
+		older := *definition.Spec.Versions[0].DeepCopy()
+		older.Name, older.Storage = "v1alpha4", false
+		definition.Labels, definition.Spec.Versions = map[string]string{sealiftv1alpha1.EngineLabel: "true"}, append(definition.Spec.Versions, older)
+	}
+	return json.Marshal(definition)
 }

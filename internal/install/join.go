@@ -14,7 +14,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
 	"sigs.k8s.io/controller-runtime/pkg/client"
-	"sigs.k8s.io/yaml"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	workv1alpha1 "sealift.dev/sealift/api/work/v1alpha1"
@@ -23,33 +22,6 @@ import (
 
 // undoWithin bounds the clearing up after a join that has failed.
 const undoWithin = 30 * time.Second
-
-// Credential is the Secret by which the hub reaches a member.
-func Credential(name string, token member.Token, caBundle []byte) *corev1.Secret {
-	secret := &corev1.Secret{
-		TypeMeta:   metav1.TypeMeta{APIVersion: "v1", Kind: "Secret"},
-		ObjectMeta: metav1.ObjectMeta{Namespace: sealiftv1alpha1.SystemNamespace, Name: "member-" + name, Labels: map[string]string{sealiftv1alpha1.MemberLabel: name}},
-		Data:       map[string][]byte{sealiftv1alpha1.SecretCABundleKey: caBundle},
-	}
-	token.PutInto(secret)
-	return secret
-}
-
-// Store makes the hub hold a member and its credential. Fields that others have set on it stay.
-func Store(ctx context.Context, hub client.Client, cluster sealiftv1alpha1.MemberCluster, credential *corev1.Secret) error {
-	cluster.TypeMeta = metav1.TypeMeta{APIVersion: sealiftv1alpha1.GroupVersion.String(), Kind: "MemberCluster"}
-	cluster.Spec.SecretRef.Name = credential.Name
-	for _, object := range []client.Object{credential, &cluster} {
-		manifest, err := yaml.Marshal(object)
-		if err != nil {
-			return err
-		}
-		if err := Apply(ctx, hub, manifest); err != nil {
-			return err
-		}
-	}
-	return nil
-}
 
 // Join is one run of "member join". If it fails, it leaves the hub and the cluster as they were.
 type Join struct {
@@ -155,11 +127,11 @@ func (j *Join) check(ctx context.Context) error {
 			return fmt.Errorf(`member %s is another cluster; "sealift member remove %[1]s" frees the name`, other.Name)
 		}
 	}
-	space := &corev1.Namespace{}
 	if j.Before != nil {
 		return nil
 	}
 	// An earlier member of this name may have been removed a moment ago.
+	space := &corev1.Namespace{}
 	err = wait.PollUntilContextCancel(ctx, 200*time.Millisecond, true, func(ctx context.Context) (bool, error) {
 		err := j.Hub.Get(ctx, client.ObjectKey{Name: workv1alpha1.ExecutionSpacePrefix + j.Member.Name}, space)
 		return err != nil || space.DeletionTimestamp == nil, nil

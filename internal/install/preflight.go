@@ -11,7 +11,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/version"
-	"k8s.io/client-go/discovery"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
@@ -27,20 +26,6 @@ var (
 func TooOld(gitVersion string, oldest *version.Version) bool {
 	parsed, err := version.ParseGeneric(gitVersion)
 	return err == nil && !parsed.AtLeast(oldest)
-}
-
-// Version is the cluster's.
-func (c *Cluster) Version(ctx context.Context) (string, error) {
-	info, err := discovery.ToDiscoveryInterfaceWithContext(c.typed.Discovery()).ServerVersionWithContext(ctx)
-	if err != nil {
-		return "", err
-	}
-	return info.GitVersion, nil
-}
-
-// Call asks the cluster's API server for a path, once.
-func (c *Cluster) Call(ctx context.Context, path string) error {
-	return c.typed.Discovery().RESTClient().Get().AbsPath(path).MaxRetries(0).Do(ctx).Error()
 }
 
 // CanBeHub refuses a cluster that is out of reach or too old, or whose user lacks a right that installing takes.

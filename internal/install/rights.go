@@ -12,14 +12,12 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
-	"sealift.dev/sealift/internal/chart"
 )
 
 // MemberRights are those that joining gives a hub across a member.
 var MemberRights = sync.OnceValue(func() (rules []rbacv1.PolicyRule) {
 	// The manifest is part of the program, and every join reads it.
-	manifests, _ := render("member.yaml", "any")
-	objects, _ := chart.Decode("member.yaml", manifests)
+	objects, _ := memberObjects("any")
 	for _, object := range objects {
 		var role rbacv1.ClusterRole
 		if object.GetLabels()[sealiftv1alpha1.AggregateToHubLabel] != "" && runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &role) == nil {

@@ -1,21 +1,23 @@
 package views
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
+	"strings"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/duration"
-	"k8s.io/apiserver/pkg/authorization/authorizer"
-	"k8s.io/apiserver/pkg/endpoints/request"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
+	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	viewsv1alpha1 "sealift.dev/sealift/api/views/v1alpha1"
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 	"sealift.dev/sealift/internal/propagation"
@@ -77,33 +79,6 @@ func (s *server) explainMove(ctx context.Context, view *viewsv1alpha1.Gang, j jo
 	return errors.Join(err, s.explainClusters(ctx, view, j.binding.Next(), explanation))
 }
 
-// mayRead reports whether the user who asks may read another job, and so be told its name.
-func (s *server) mayRead(ctx context.Context, job client.ObjectKey) bool {
-	return s.may(ctx, authorizer.AttributesRecord{Verb: "get", APIGroup: workloadv1beta2.GroupName, Resource: "appwrappers", Namespace: job.Namespace, Name: job.Name})
-}
-
-func (s *server) may(ctx context.Context, right authorizer.AttributesRecord) bool {
-	asker, known := request.UserFrom(ctx)
-	if !known {
-		return false
-	}
-	right.User, right.ResourceRequest = asker, true
-	decision, _, _ := s.authz.Authorize(ctx, right)
-	return decision == authorizer.DecisionAllow
-}
-
-// namePreemptors adds the names that a record leaves out because they are in other namespaces.
-func (s *server) namePreemptors(ctx context.Context, view *viewsv1alpha1.Gang) {
-	for i, attempt := range view.Attempts {
-		if attempt.PreemptedBy == "" {
-			continue
-		}
-		if key, known := s.Placer.JobWithUID(attempt.PreemptedBy); known && key.Namespace != view.Namespace && s.mayRead(ctx, key) {
-			view.Attempts[i].Message += " (" + key.String() + ")"
-		}
-	}
-}
-
 func (s *server) fit(ctx context.Context, verdict scheduler.Verdict) viewsv1alpha1.MemberFit {
 	fit := viewsv1alpha1.MemberFit{Name: verdict.Member, Pods: verdict.Pods, Never: verdict.Never}
 	fit.Reason = verdict.Reason(func(other *scheduler.Gang) bool {
@@ -116,4 +91,31 @@ func (s *server) fit(ctx context.Context, verdict scheduler.Verdict) viewsv1alph
 		fit.Reason += " (for " + duration.HumanDuration(time.Since(lost)) + ")"
 	}
 	return fit
+}
+
+// explainClusters adds what a gang's queue would do about it, where no member has room.
+func (s *server) explainClusters(ctx context.Context, view *viewsv1alpha1.Gang, gang scheduler.Gang, e scheduler.Explanation) error {
+	if !e.Provisions || e.Member != "" || e.Leaving > 0 {
+		return nil
+	}
+	outlook, err := s.Provisioner.Outlook(ctx, gang)
+	view.Summary, view.Clusters = strings.TrimSpace(view.Summary+" "+outlook.Summary), outlook.Options
+	return err
+}
+
+// explainResources says how each resource stands that a gang waits for.
+func (s *server) explainResources(ctx context.Context, view *viewsv1alpha1.Gang, job metav1.Object, lacking []sealiftv1alpha1.Dependency) {
+	for _, d := range lacking {
+		var resource sealiftv1alpha1.CloudResource
+		if d.Resource == "" || s.Live.Get(ctx, client.ObjectKey{Namespace: view.Namespace, Name: d.Resource}, &resource) != nil {
+			continue
+		}
+		note := fmt.Sprintf("CloudResource %s is %s: %s", resource.Name, cmp.Or(resource.Status.Status, "new"), cmp.Or(resource.Status.Message, "the hub has yet to look at it"))
+		if owner := metav1.GetControllerOf(&resource); resource.Usable() && owner != nil && owner.UID != job.GetUID() {
+			note = fmt.Sprintf(`CloudResource %s belongs to job %s; "sealift delete %[2]s" frees the name, or else give this job's another`, resource.Name, owner.Name)
+		} else if resource.Usable() && owner == nil {
+			note += "; it is not this job's own, and a job that brings one of that name waits for it to go"
+		}
+		view.Notes = append(view.Notes, note)
+	}
 }

@@ -181,3 +181,15 @@ func podReason(pod *corev1.Pod) string {
 	}
 	return pod.Status.Reason
 }
+
+// namePreemptors adds the names that a record leaves out because they are in other namespaces.
+func (s *server) namePreemptors(ctx context.Context, view *viewsv1alpha1.Gang) {
+	for i, attempt := range view.Attempts {
+		if attempt.PreemptedBy == "" {
+			continue
+		}
+		if key, known := s.Placer.JobWithUID(attempt.PreemptedBy); known && key.Namespace != view.Namespace && s.mayRead(ctx, key) {
+			view.Attempts[i].Message += " (" + key.String() + ")"
+		}
+	}
+}

@@ -2,10 +2,8 @@ package views
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"net/http"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -17,7 +15,6 @@ import (
 	cloudv2beta1 "sealift.dev/sealift/api/cloudresources/v2beta1"
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	viewsv1alpha1 "sealift.dev/sealift/api/views/v1alpha1"
-	"sealift.dev/sealift/internal/scheduler"
 )
 
 // limits answers for the namespace's own workspace. Another's is only for those who may read the policies themselves.
@@ -41,14 +38,4 @@ func (s *server) limits(r *http.Request) (runtime.Object, error) {
 	view := estate.Explain(workspace, cmp.Or(r.URL.Query().Get(viewsv1alpha1.LimitsStage), stage), estate.Footprints())
 	view.Namespace = key.Namespace
 	return view, nil
-}
-
-// explainClusters adds what a gang's queue would do about it, where no member has room.
-func (s *server) explainClusters(ctx context.Context, view *viewsv1alpha1.Gang, gang scheduler.Gang, e scheduler.Explanation) error {
-	if !e.Provisions || e.Member != "" || e.Leaving > 0 {
-		return nil
-	}
-	outlook, err := s.Provisioner.Outlook(ctx, gang)
-	view.Summary, view.Clusters = strings.TrimSpace(view.Summary+" "+outlook.Summary), outlook.Options
-	return err
 }

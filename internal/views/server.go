@@ -1,6 +1,6 @@
-// Package views serves the aggregated API views.sealift.dev: why a job waits,
-// its logs, where a template's copies are, and how full the members are. It stores nothing, and every replica
-// answers from its own caches. A user needs only hub credentials, and RBAC.
+// Package views serves the aggregated API views.sealift.dev: why a job waits, its logs and streams, where a
+// template's copies are, usage, limits, and how full the members are. It stores nothing, and every replica
+// answers. A user needs only hub credentials, and RBAC.
 package views
 
 import (
