@@ -19,6 +19,8 @@ type kind struct {
 	finishes func(object cursor) bool
 	// ended reads the end from the object's status. Nil means that it has none.
 	ended func(object cursor) (sealiftv1alpha1.ObjectState, string)
+	// done says from the manifest that the pods, none of which runs or has failed, are all that it needs. Nil means that only ended can.
+	done func(manifest cursor, pods []*corev1.Pod) bool
 	// recovers says that the kind's controller deals with failed pods itself.
 	recovers bool
 	// strip lists fields that would delete the member's copy early, or keep it from running.

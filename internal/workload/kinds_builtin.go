@@ -1,9 +1,12 @@
 package workload
 
 import (
+	"slices"
+
 	appsv1 "k8s.io/api/apps/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 )
@@ -26,6 +29,7 @@ var jobKind = &kind{
 	finishes: always,
 	// FailureTarget does not wait for the other pods to stop, which on a dead node they never do.
 	ended:    endedBy([]string{string(batchv1.JobComplete)}, []string{string(batchv1.JobFailed), string(batchv1.JobFailureTarget)}),
+	done:     jobDone,
 	recovers: true,
 	strip:    [][]string{{"spec", "ttlSecondsAfterFinished"}, {"spec", "suspend"}, {"spec", "managedBy"}},
 }
@@ -39,6 +43,27 @@ func jobPods(job cursor) inferredSet {
 	set := allTogether(job.at("spec", "template"), pods)
 	set.hints = map[string]string{workloadv1beta2.PodSetAnnotationTASPodIndexLabel: batchv1.JobCompletionIndexAnnotation}
 	return set
+}
+
+// jobDone says what the Job controller will, up to a second later. Where that could still fail the Job, it is left to say.
+func jobDone(job cursor, pods []*corev1.Pod) bool {
+	needed, set := job.at("spec", "completions").value.(int64)
+	if !set {
+		needed = job.at("spec", "parallelism").count(1)
+	}
+	indexed, completions := job.at("spec", "completionMode").text() == string(batchv1.IndexedCompletion), sets.New[string]()
+	for _, pod := range pods {
+		completion := string(pod.UID)
+		if indexed {
+			completion = pod.Labels[batchv1.JobCompletionIndexAnnotation]
+		}
+		// A pod that was told to stop counts as failed, however it then exits.
+		if pod.DeletionTimestamp != nil || slices.ContainsFunc(ContainerStatuses(pod), func(s corev1.ContainerStatus) bool { return s.RestartCount > 0 }) {
+			return false
+		}
+		completions.Insert(completion)
+	}
+	return job.at("spec", "activeDeadlineSeconds").value == nil && int64(len(completions)) >= max(needed, 1)
 }
 
 var deploymentKind = &kind{

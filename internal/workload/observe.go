@@ -39,8 +39,12 @@ func Observe(manifest, object *unstructured.Unstructured, pods []*corev1.Pod) se
 	if k.ended != nil {
 		report.State, report.Message = k.ended(read(object))
 	}
+	if report.State != sealiftv1alpha1.ObjectActive || tally.succeeded < expected || report.Live {
+		return report
+	}
 	// Where no controller is known to make more pods, the pods tell the end.
-	if !k.recovers && report.State == sealiftv1alpha1.ObjectActive && tally.succeeded >= expected && !report.Live {
+	unharmed := !report.FailedPods && read(object).at("status", "failed").value == nil
+	if !k.recovers || (k.done != nil && unharmed && k.done(read(manifest), pods)) {
 		report.State = sealiftv1alpha1.ObjectSucceeded
 	}
 	return report

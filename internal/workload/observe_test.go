@@ -3,7 +3,10 @@ package workload
 import (
 	"testing"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
@@ -38,8 +41,7 @@ func TestObserve(t *testing.T) {
 		state     sealiftv1alpha1.ObjectState
 		stage     sealiftv1alpha1.Stage
 	}{
-		"a Job between waves has not succeeded": {job, "{}", []string{isDone, isDone}, active, "Ready"},
-		"a Job says when it has":                {job, "{conditions: [{type: Complete, status: 'True'}]}", []string{isDone, isDone}, succeeded, "Ready"},
+		"a Job says when it has succeeded":      {job, "{conditions: [{type: Complete, status: 'True'}]}", []string{isDone, isDone}, succeeded, "Ready"},
 		"a Job fails before its pods stop":      {job, "{conditions: [{type: FailureTarget, status: 'True'}]}", []string{isReady}, failed, "Creating"},
 		"a crash loop is not ready":             {job, "{}", []string{isReady, isLooping}, active, "Unready"},
 		"a pod that is finishing is":            {job, "{}", []string{isReady, isFinishing}, active, "Ready"},
@@ -63,6 +65,44 @@ func TestObserve(t *testing.T) {
 			}
 			if got := Observe(delivered, object, pods); got.State != test.state || got.Stage != test.stage {
 				t.Errorf("got %s at %s, want %s at %s", got.State, got.Stage, test.state, test.stage)
+			}
+		})
+	}
+}
+
+func TestAJobSucceedsWithItsLastNeededPod(t *testing.T) {
+	type facts struct {
+		job    *batchv1.JobSpec
+		pods   []*corev1.Pod
+		status map[string]any
+	}
+	for name, test := range map[string]struct {
+		change func(facts)
+		early  bool
+	}{
+		"each index has succeeded":         {func(facts) {}, true},
+		"enough pods with no index have":   {func(f facts) { f.job.CompletionMode, f.pods[1].Labels = nil, f.pods[0].Labels }, true},
+		"all workers of a queue have":      {func(f facts) { f.job.CompletionMode, f.job.Completions = nil, nil }, true},
+		"another wave is to come":          {func(f facts) { f.job.Completions = new(int32(4)) }, false},
+		"one index ran twice":              {func(f facts) { f.pods[1].Labels = f.pods[0].Labels }, false},
+		"a pod still runs":                 {func(f facts) { f.pods[1].Status.Phase = corev1.PodRunning }, false},
+		"a pod exited 0 as it was deleted": {func(f facts) { f.pods[1].DeletionTimestamp = new(metav1.Now()) }, false},
+		"restarts may pass its limit":      {func(f facts) { f.pods[1].Status.ContainerStatuses = []corev1.ContainerStatus{{RestartCount: 1}} }, false},
+		"failures may pass its limit":      {func(f facts) { f.status["failed"] = int64(1) }, false},
+		"its deadline may pass":            {func(f facts) { f.job.ActiveDeadlineSeconds = new(int64(60)) }, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			job := build.Job("x", 2)
+			f := facts{&job.Spec, []*corev1.Pod{podIn(t, isDone), podIn(t, isDone)}, map[string]any{}}
+			for i, index := range []string{"0", "1"} {
+				f.pods[i].UID, f.pods[i].Labels = types.UID(index), map[string]string{batchv1.JobCompletionIndexAnnotation: index}
+			}
+			test.change(f)
+			delivered := render(t, parse(t, build.Wrapper("x", job)))[1]
+			object := delivered.DeepCopy()
+			object.Object["status"] = f.status
+			if got := Observe(delivered, object, f.pods).State; (got == sealiftv1alpha1.ObjectSucceeded) != test.early {
+				t.Errorf("it is %s before its controller has spoken", got)
 			}
 		})
 	}
