@@ -27,7 +27,9 @@ func (c *Courier) observe(ctx context.Context, p parcel, object *unstructured.Un
 	report := workload.Observe(p.Unstructured, object, pods)
 	switch {
 	case prior.State != sealiftv1alpha1.ObjectActive:
-		report.State, report.Message = prior.State, prior.Message
+		report.State, report.Message, report.Succeeded = prior.State, prior.Message, prior.Succeeded
+	case report.State == sealiftv1alpha1.ObjectSucceeded:
+		report.Succeeded = new(metav1.Now().Rfc3339Copy())
 	case gone && report.State == sealiftv1alpha1.ObjectActive:
 		report.State = sealiftv1alpha1.ObjectMissing
 	}

@@ -66,6 +66,16 @@ func TestSuccess(t *testing.T) {
 	want(t, "the phases", w.phases, phases{"Suspended", "Resuming", "Running", "Succeeded"})
 }
 
+func TestAnAttemptEndsWhenItsSuccessWasSeenAndNotWhenItWasReported(t *testing.T) {
+	w := job().running().after(time.Minute)
+	seen := metav1.NewTime(w.now)
+	w.after(15*time.Second).report(func(o *sealiftv1alpha1.ObjectReport) {
+		succeeds(o)
+		o.Succeeded = &seen
+	}).is(t, "Succeeded", 0)
+	want(t, "the end", w.binding.History[0].Ended, seen)
+}
+
 func TestServersAreStoppedBeforeTheRoomIsGivenBack(t *testing.T) {
 	w := newWorld(build.Wrapper("train", build.Job("train", 1), build.Deployment("server", 1))).running().report(succeeds).is(t, "Succeeded", 0)
 	want(t, "the action", w.last.Work, WorkStop)

@@ -2,6 +2,7 @@ package lifecycle
 
 import (
 	"slices"
+	"time"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	"sealift.dev/sealift/internal/workload"
@@ -62,6 +63,16 @@ func (r report) slow() *sealiftv1alpha1.Fault {
 		return &sealiftv1alpha1.Fault{Reason: "PodNotReady", Message: "a pod there did not become ready", Node: object.Slow}
 	}
 	return nil
+}
+
+// lastSuccess is when the last of the objects that have succeeded was seen to; zero if the report does not say.
+func (r report) lastSuccess() (last time.Time) {
+	for _, object := range r {
+		if object.Succeeded != nil {
+			last = latest(last, object.Succeeded.Time)
+		}
+	}
+	return last
 }
 
 func (r report) exitCodes() []int32 {

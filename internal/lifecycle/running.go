@@ -37,7 +37,12 @@ func (m *machine) run() *sealiftv1alpha1.Attempt {
 
 	switch {
 	case m.succeeded(report):
-		return m.end(sealiftv1alpha1.EndingSucceeded, string(workloadv1beta2.AppWrapperSucceeded), "", nil)
+		record := m.end(sealiftv1alpha1.EndingSucceeded, string(workloadv1beta2.AppWrapperSucceeded), "", nil)
+		// A job is not charged for the time that the news took.
+		if seen := report.lastSuccess(); !seen.IsZero() && seen.Before(m.Now) {
+			record.Ended.Time = latest(seen, record.Started.Time)
+		}
+		return record
 	// Its member may hold a success that the hub has not heard of yet.
 	case (m.wrapper.Spec.Suspend || m.evicted() || moving) && !m.Member.OutOfReach && !m.overdue(time.Time{}):
 		return nil

@@ -35,6 +35,8 @@ type ObjectReport struct {
 	State ObjectState `json:"state"`
 	// Message explains a state that is not Active.
 	Message string `json:"message,omitempty"`
+	// Succeeded is when the hub first saw it in that state. The report may be stored some seconds later.
+	Succeeded *metav1.Time `json:"succeeded,omitempty"`
 
 	// Stage is how far the slowest of its pods has come; empty if it makes none.
 	Stage Stage `json:"stage,omitempty"`
