@@ -48,6 +48,7 @@ func (a *app) hub() *cobra.Command {
 	flags.DurationVar(&options.CertLife, "cert-life", 365*24*time.Hour, "how long each of its own certificates lasts")
 	flags.Var(&options.Beside, "beside", "appwrapper or karmada, to leave that project's objects to it even if its CRDs are Sealift's; may be repeated")
 	flags.StringVar(&options.MetricsListen, "metrics-listen", "0", "the address of the Prometheus metrics; 0 for none")
+	flags.BoolVar(&options.Profiling, "profiling", false, "serve Go's profiles under /debug/pprof/, to anyone who can reach the metrics")
 	flags.StringVar(&options.Identity, "identity", "", "this replica's name in the leader's lease; no two that run at once may share one")
 	flags.DurationVar(&options.KeepFinished, "keep-finished", 0, "delete a job this long after it has ended; 0 keeps it")
 	flags.StringVar((*string)(&options.ClusterAPI), "cluster-api", string(install.External), "who makes clusters from their classes: external, for upstream Cluster API, or standalone, for the hub's own engine")

@@ -19,6 +19,8 @@ import (
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
+	"sealift.dev/sealift/internal/controller/fairqueue"
+	"sealift.dev/sealift/internal/controller/rush"
 	"sealift.dev/sealift/internal/failover"
 	"sealift.dev/sealift/internal/informer"
 	"sealift.dev/sealift/internal/install"
@@ -42,6 +44,7 @@ type Hub struct {
 	// Templates has the objects that policies, bindings and jobs name.
 	Templates *templates.Store
 	Beside    install.Beside
+	Rush      *rush.Tracker
 }
 
 // Manages reports whether Sealift is a wrapper's controller. Where upstream's is not installed, it stands in for that too.
@@ -60,6 +63,15 @@ type Queue = workqueue.TypedRateLimitingInterface[reconcile.Request]
 
 // Options are those of a reconciler that spends its time waiting for API servers.
 func Options(workers int) controller.Options { return TypedOptions[reconcile.Request](workers) }
+
+// FairOptions are Options for a reconciler on the way of every job, whose namespaces take turns.
+func FairOptions(workers int) controller.Options {
+	options := Options(workers)
+	options.NewQueue = func(name string, limiter workqueue.TypedRateLimiter[reconcile.Request]) Queue {
+		return fairqueue.New(name, limiter, func(request reconcile.Request) string { return request.Namespace })
+	}
+	return options
+}
 
 // TypedOptions are Options for a reconciler with any sort of key.
 func TypedOptions[Key comparable](workers int) controller.TypedOptions[Key] {

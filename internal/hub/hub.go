@@ -37,6 +37,7 @@ import (
 	"sealift.dev/sealift/internal/controller/provisioner"
 	"sealift.dev/sealift/internal/controller/queue"
 	"sealift.dev/sealift/internal/controller/resourcebinding"
+	"sealift.dev/sealift/internal/controller/rush"
 	"sealift.dev/sealift/internal/controller/standing"
 	"sealift.dev/sealift/internal/controller/template"
 	"sealift.dev/sealift/internal/controller/work"
@@ -57,6 +58,8 @@ type Options struct {
 	CertLife time.Duration
 	// MetricsListen is the address of the metrics; "0" for none.
 	MetricsListen string
+	// Profiling adds Go's profiles to what is served there.
+	Profiling bool
 	// Identity names this replica in the leader's lease. One that restarts under its old name leads again at once.
 	Identity string
 	// KeepFinished is how long a finished wrapper stays. Zero is for ever.
@@ -101,7 +104,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	if err != nil {
 		return err
 	}
-	hub := controller.Hub{Client: mgr.GetClient(), Cache: mgr.GetCache(), Live: live, Templates: templates.NewStore(ctx, objects, mgr.GetRESTMapper())}
+	hub := controller.Hub{Client: mgr.GetClient(), Cache: mgr.GetCache(), Live: live, Rush: &rush.Tracker{}, Templates: templates.NewStore(ctx, objects, mgr.GetRESTMapper())}
 	if hub.Beside = options.Beside; hub.Beside.Karmada {
 		hub.Client, hub.Live = apart{hub.Client}, apart{hub.Live}
 	}

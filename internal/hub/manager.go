@@ -1,6 +1,8 @@
 package hub
 
 import (
+	"net/http"
+	"net/http/pprof"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -35,6 +37,10 @@ func newManager(config *rest.Config, clientset kubernetes.Interface, server webh
 	if options.Beside.Karmada {
 		hideKarmadas(narrowed)
 	}
+	metrics := metricsserver.Options{BindAddress: options.MetricsListen}
+	if options.Profiling {
+		metrics.ExtraHandlers = map[string]http.Handler{"/debug/pprof/": http.HandlerFunc(pprof.Index), "/debug/pprof/profile": http.HandlerFunc(pprof.Profile)}
+	}
 	lead := newTenure(lock)
 	config = rest.CopyConfig(config)
 	config.Dial = lead.dial
@@ -55,7 +61,7 @@ func newManager(config *rest.Config, clientset kubernetes.Interface, server webh
 		LeaderElectionReleaseOnCancel:       true,
 		GracefulShutdownTimeout:             new(3 * time.Second),
 		WebhookServer:                       server,
-		Metrics:                             metricsserver.Options{BindAddress: options.MetricsListen},
+		Metrics:                             metrics,
 	})
 	if err != nil {
 		return nil, err

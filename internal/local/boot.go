@@ -122,6 +122,9 @@ func (s *supervisor) bootHub(ctx context.Context, c *cluster, etcd store) (clien
 	for _, source := range s.Fleet.Hub.Sources() {
 		command = append(command, "--allow-module-source="+source)
 	}
+	if s.Fleet.Hub.Profiling {
+		command = append(command, "--profiling")
+	}
 	s.start(fleet.HubName, false, command...)
 	if err := s.startRunner(ctx, c, admin); err != nil {
 		return nil, err

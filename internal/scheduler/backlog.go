@@ -18,3 +18,6 @@ func (s *Scheduler) Backlog() []InLine {
 	}
 	return all
 }
+
+// Waiting counts the gangs in the Backlog.
+func (s *Scheduler) Waiting() int { return len(s.waiting) }

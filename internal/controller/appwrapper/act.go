@@ -42,6 +42,7 @@ func (r *reconciler) storeBinding(ctx context.Context, j *job, decision lifecycl
 		if claim.Room != lifecycle.RoomSeek {
 			return nil
 		}
+		defer r.Rush.Starting(j.Gang.Wrapper.Namespace)()
 		b := binding.New(j.Gang.Wrapper)
 		b.Apply(decision, j.Gang, needed, j.Now)
 		// A namespace that is being deleted refuses it, and takes the wrapper next.
@@ -109,6 +110,7 @@ func forceAfter(j *job) string {
 
 // deliver creates the attempt's Work, after which its pods may run.
 func (r *reconciler) deliver(ctx context.Context, j *job) error {
+	defer r.Rush.Starting(j.binding.Namespace)()
 	var live workv1alpha2.ResourceBinding
 	if err := r.Live.Get(ctx, client.ObjectKeyFromObject(j.binding), &live); err != nil {
 		return err

@@ -73,7 +73,7 @@ func Add(mgr manager.Manager, hub controller.Hub, books *meter.Meter, keepFinish
 		Watches(&sealiftv1alpha1.JobArray{}, r.Followers(&workloadv1beta2.AppWrapperList{})).
 		WatchesRawSource(r.WakeUsers(templates.Job)).
 		WatchesRawSource(source.Func(r.watchMembers)).
-		WithOptions(controller.Options(16)).
+		WithOptions(controller.FairOptions(16)).
 		Complete(r)
 }
 
@@ -103,6 +103,9 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		return reconcile.Result{}, err
 	}
 	decision := lifecycle.Decide(j.Observation)
+	if end := decision.End; end != nil && end.Ending != sealiftv1alpha1.EndingSucceeded && r.newsOnItsWay(ctx, j) {
+		return reconcile.Result{RequeueAfter: time.Second}, nil // It mostly brings its own event first.
+	}
 	for _, step := range []func(context.Context, *job, lifecycle.Decision) error{r.keepResources, r.storeBinding, r.actOnWork, r.storeWrapper} {
 		if err := step(ctx, j, decision); apierrors.IsConflict(err) {
 			return reconcile.Result{}, nil // The newer object brings its own event.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -114,4 +115,17 @@ func (r *reconciler) findWork(ctx context.Context, wrapper *workloadv1beta2.AppW
 		}
 	}
 	return nil, err
+}
+
+// newsOnItsWay reports whether delivery knows more than the binding shows, and hurries it. No attempt is cut short before it has come: it may be a success.
+func (r *reconciler) newsOnItsWay(ctx context.Context, j *job) bool {
+	if j.work == nil || j.Work.Deleting || j.Binding.Deleting || j.Work.Attempt != j.Binding.Attempt {
+		return false
+	}
+	key, work := client.ObjectKeyFromObject(j.work), &workv1alpha1.Work{}
+	if r.Rush.Hurry(key) {
+		return true
+	}
+	// Read again, since a report may have been stored after the first look.
+	return r.Client.Get(ctx, key, work) == nil && len(work.Status.ManifestStatuses) > 0 && !equality.Semantic.DeepEqual(binding.ReportOf(work), j.Binding.Report)
 }

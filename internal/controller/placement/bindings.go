@@ -99,7 +99,7 @@ func (p *Placer) enter(gang *binding.Gang) {
 			p.core.Remove(held.ID())
 		} else if old.evicting != nil && gang.Eviction == nil {
 			e.evicting = old.evicting
-			p.writes.Add(gang.UID)
+			p.storeSoon(gang)
 		}
 		p.unindex(old)
 	}

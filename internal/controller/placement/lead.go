@@ -1,20 +1,16 @@
 package placement
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
-	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	"sealift.dev/sealift/internal/controller"
 )
-
-const writers = 16
 
 // lead decides until ctx ends.
 func (p *Placer) lead(ctx context.Context) error {
@@ -29,7 +25,7 @@ func (p *Placer) lead(ctx context.Context) error {
 		return fmt.Errorf("rebuilding the ledger: %w", err)
 	}
 	for range writers {
-		go p.write(ctx)
+		go p.keepStoring(ctx)
 	}
 	for wake := (<-chan time.Time)(nil); ; {
 		select {
@@ -74,15 +70,16 @@ func (p *Placer) decide() time.Time {
 		switch e := p.byID[decision.Gang]; {
 		case decision.Eviction != nil:
 			e.evicting = decision.Eviction
-			p.writes.Add(e.UID)
+			p.storeSoon(e)
 		case decision.Member != "":
 			e.assumed = e.Copy()
 			e.assumed.Place(decision.Member, decision.Plan, p.priced(e, decision.Member, decision.Plan, decision.Grant))
-			p.writes.Add(e.UID)
+			p.storeSoon(e)
 		default:
 			p.onVerdict(client.ObjectKeyFromObject(e))
 		}
 	}
+	p.hub.Rush.WantRoom(p.core.Waiting() > 0)
 	if p.onUsage != nil {
 		for _, queue := range p.core.ChangedQueues() {
 			p.onUsage(queue)
@@ -97,48 +94,4 @@ func earliest(a, b time.Time) time.Time {
 		return b
 	}
 	return a
-}
-
-// write stores placements and evictions. One that fails keeps its room and is tried again, since it may have been stored after all.
-func (p *Placer) write(ctx context.Context) {
-	for {
-		uid, stopped := p.writes.Get()
-		if stopped {
-			return
-		}
-		if err := p.store(ctx, uid); err != nil {
-			klog.FromContext(ctx).Error(err, "A placement is not stored yet")
-			p.writes.AddRateLimited(uid)
-		} else {
-			p.writes.Forget(uid)
-		}
-		p.writes.Done(uid)
-	}
-}
-
-func (p *Placer) store(ctx context.Context, uid types.UID) error {
-	placed := p.unstored(uid)
-	if placed == nil {
-		return nil
-	}
-	if err := controller.IgnoreStale(p.hub.Client.Update(ctx, placed)); err != nil {
-		return fmt.Errorf("placing %s: %w", klog.KObj(placed), err)
-	}
-	return nil
-}
-
-// unstored is a binding with what has been decided of it; nil if it shows that already.
-func (p *Placer) unstored(uid types.UID) client.Object {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if s := p.services.all[uid]; s != nil && s.assumed != nil {
-		return s.assumed.Copy().Encode()
-	}
-	e := p.gangs[uid]
-	if e == nil || (e.assumed == nil && e.evicting == nil) {
-		return nil
-	}
-	next := e.held().Copy()
-	next.Eviction = cmp.Or(e.evicting, next.Eviction)
-	return next.Encode()
 }

@@ -37,7 +37,7 @@ func (p *Placer) decideMoves(now time.Time) {
 			e.assumed = e.Copy()
 			e.assumed.Move = &sealiftv1alpha1.Move{Reason: e.Move.Reason, Member: room.Member, Plan: room.Plan, Grant: p.priced(e, room.Member, room.Plan, room.Grant)}
 			delete(p.movers, uid)
-			p.writes.Add(uid)
+			p.storeSoon(e)
 		}
 	}
 }

@@ -20,6 +20,7 @@ import (
 	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
 	"sealift.dev/sealift/internal/binding"
 	"sealift.dev/sealift/internal/controller"
+	"sealift.dev/sealift/internal/controller/fairqueue"
 	"sealift.dev/sealift/internal/limits"
 	"sealift.dev/sealift/internal/scheduler"
 )
@@ -33,7 +34,7 @@ type Placer struct {
 	elected, rehearsed chan struct{}
 	// changed has a value while there is news that the leader has not decided on.
 	changed chan struct{}
-	writes  workqueue.TypedRateLimitingInterface[types.UID]
+	writes  workqueue.TypedRateLimitingInterface[write]
 
 	mu      sync.Mutex
 	core    *scheduler.Scheduler
@@ -67,7 +68,7 @@ type Placer struct {
 func Add(mgr manager.Manager, hub controller.Hub) (*Placer, error) {
 	p := &Placer{
 		hub: hub, synced: make(chan struct{}), elected: make(chan struct{}), rehearsed: make(chan struct{}), changed: make(chan struct{}, 1),
-		writes: workqueue.NewTypedRateLimitingQueue(workqueue.NewTypedItemExponentialFailureRateLimiter[types.UID](10*time.Millisecond, 5*time.Second)),
+		writes: fairqueue.New("placements", workqueue.NewTypedItemExponentialFailureRateLimiter[write](10*time.Millisecond, 5*time.Second), write.tenant),
 		core:   scheduler.New(), gangs: map[types.UID]*entry{}, byID: map[string]*entry{}, members: map[string]*memberView{},
 		byKey: map[client.ObjectKey]*entry{}, withheld: sets.New[types.UID](), movers: map[types.UID]uint64{}, services: newServices(),
 		strikes: scheduler.Strikes{}, onVerdict: func(client.ObjectKey) {}, onSuspects: func(string) {}, onChange: func() {},

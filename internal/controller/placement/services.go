@@ -184,7 +184,7 @@ func (p *Placer) decideService(s *service, fleet []division.Member, now time.Tim
 	if decision.Next != nil {
 		s.assumed, s.verdict = decision.Next, nil
 		p.holdShares(s, s.assumed)
-		p.writes.Add(s.UID)
+		p.storeSoon(s)
 		return
 	}
 	verdict := decision.Verdict

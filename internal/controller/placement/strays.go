@@ -65,7 +65,7 @@ func (p *Placer) adopt() bool {
 		p.core.Hold(next.Demand(), found.Member, next.Plan, next.Terms())
 		e.assumed, p.byID[next.ID()] = next, e
 		p.withheld.Delete(uid)
-		p.writes.Add(uid)
+		p.storeSoon(e)
 	}
 	return true
 }

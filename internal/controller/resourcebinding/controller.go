@@ -47,7 +47,7 @@ func Add(mgr manager.Manager, hub controller.Hub, placer *placement.Placer) erro
 			placer.OnVerdict(func(key client.ObjectKey) { queue.Add(reconcile.Request{NamespacedName: key}) })
 			return nil
 		})).
-		WithOptions(controller.Options(16)).
+		WithOptions(controller.FairOptions(16)).
 		Complete(&reconciler{Hub: hub, placer: placer})
 }
 

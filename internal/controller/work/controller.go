@@ -25,6 +25,7 @@ import (
 	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
 	"sealift.dev/sealift/internal/binding"
 	"sealift.dev/sealift/internal/controller"
+	"sealift.dev/sealift/internal/controller/fairqueue"
 	"sealift.dev/sealift/internal/delivery"
 	"sealift.dev/sealift/internal/member"
 )
@@ -54,7 +55,9 @@ type lane struct {
 // memo is what is remembered of a Work between looks. Losing it costs at most a repeated request.
 type memo struct {
 	pending pendingReport
-	logKept bool
+	// unstored is a status that waits for a rush to end. Later looks go on from it.
+	unstored *workv1alpha1.WorkStatus
+	logKept  bool
 	// genuine is the UID of the Work, once it has been seen beside its binding.
 	genuine types.UID
 }
@@ -106,7 +109,11 @@ func (d *dispatcher) lane(ctx context.Context, name string) *lane {
 	options := controller.Options(16)
 	l := &lane{
 		Hub: d.Hub, member: name, memos: map[client.ObjectKey]*memo{}, waiting: sets.New[client.ObjectKey](),
-		queue: workqueue.NewTypedRateLimitingQueueWithConfig(options.RateLimiter, workqueue.TypedRateLimitingQueueConfig[reconcile.Request]{Name: "work/" + name}),
+		queue: fairqueue.New("work/"+name, options.RateLimiter, func(request reconcile.Request) string {
+			var work workv1alpha1.Work
+			_ = d.Cache.Get(ctx, request.NamespacedName, &work, client.UnsafeDisableDeepCopy) // Those that have gone share a turn.
+			return binding.Of(&work).Namespace
+		}),
 	}
 	options.Reconciler, options.Logger, d.lanes[name] = l, klog.Background(), l
 	options.NewQueue = func(string, workqueue.TypedRateLimiter[reconcile.Request]) controller.Queue { return l.queue }
@@ -171,6 +178,7 @@ func (l *lane) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		delete(l.memos, request.NamespacedName)
+		l.Rush.Forget(request.NamespacedName)
 		return reconcile.Result{}, client.IgnoreNotFound(err)
 	}
 	switch genuine, err := l.genuine(ctx, work); {
@@ -178,6 +186,12 @@ func (l *lane) Reconcile(ctx context.Context, request reconcile.Request) (reconc
 		return reconcile.Result{}, err
 	case !genuine:
 		return reconcile.Result{}, controller.IgnoreStale(l.drop(ctx, work))
+	}
+	// This needs no member, so that a lost one cannot keep the lifecycle waiting for it.
+	if l.Rush.Due(request.NamespacedName) {
+		if err := l.store(ctx, work, *l.memo(request.NamespacedName).unstored); err != nil {
+			return reconcile.Result{}, controller.IgnoreStale(err)
+		}
 	}
 	courier := l.courier.Load()
 	if courier == nil {

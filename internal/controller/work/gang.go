@@ -21,10 +21,15 @@ import (
 // silentWait is how long a gang waits for its dependencies before its status says so.
 const silentWait = 2 * time.Second
 
-func (l *lane) deliver(ctx context.Context, courier *delivery.Courier, work *workv1alpha1.Work) (time.Duration, error) {
+func (l *lane) deliver(ctx context.Context, courier *delivery.Courier, stored *workv1alpha1.Work) (time.Duration, error) {
+	work, memo := new(*stored), l.memo(client.ObjectKeyFromObject(stored))
+	if memo.unstored != nil {
+		work.Status = *memo.unstored
+	}
 	twins, known := l.twins(work)
 	var awaited *delivery.Awaited
 	if objects := binding.ReportOf(work).Objects; len(objects) == 0 || objects[len(objects)-1].UID == "" {
+		defer l.Rush.Starting(binding.Of(work).Namespace)()
 		current, err := l.current(ctx, work)
 		if !current {
 			return 0, err // The newer version brings its own event.
@@ -45,8 +50,8 @@ func (l *lane) deliver(ctx context.Context, courier *delivery.Courier, work *wor
 	if len(result.Objects) == 0 || !supersede(work, result.Objects, twins, known) {
 		return 0, deliveryErr
 	}
-	wait := l.memo(client.ObjectKeyFromObject(work)).pending.hold(binding.ReportOf(work).Objects, result.Objects, result.Pods, time.Now())
-	if wait > 0 {
+	before := binding.ReportOf(stored).Objects
+	if wait := memo.pending.hold(before, result.Objects, result.Pods, time.Now()); wait > 0 {
 		if result.Again > 0 {
 			wait = min(wait, result.Again)
 		}
@@ -58,11 +63,12 @@ func (l *lane) deliver(ctx context.Context, courier *delivery.Courier, work *wor
 			return 0, err
 		}
 	}
-	if before := work.DeepCopy(); describe(work, result) {
-		// No lock: nothing else writes this status, and the UIDs in it must not be lost to a conflict.
-		if err := l.Client.Status().Patch(ctx, work, client.MergeFrom(before)); err != nil {
-			return 0, err
-		}
+	status := describe(work, result)
+	if goesWell(before) && goesWell(result.Objects) && l.putOff(stored, status, slices.ContainsFunc(result.Objects, hasSucceeded)) {
+		return result.Again, deliveryErr
+	}
+	if err := l.store(ctx, stored, status); err != nil {
+		return 0, err
 	}
 	// A workload's controller may delete the failed pod at any moment.
 	if failure := firstFailure(result.Objects); failure != nil {
@@ -115,6 +121,9 @@ func (l *lane) onDemand(ctx context.Context) bool {
 
 // succeeded reports whether something has, and no pod runs any more.
 func succeeded(objects []sealiftv1alpha1.ObjectReport) bool {
-	return slices.ContainsFunc(objects, func(o sealiftv1alpha1.ObjectReport) bool { return o.State == sealiftv1alpha1.ObjectSucceeded }) &&
-		!slices.ContainsFunc(objects, func(o sealiftv1alpha1.ObjectReport) bool { return o.Live })
+	return slices.ContainsFunc(objects, hasSucceeded) && !slices.ContainsFunc(objects, func(o sealiftv1alpha1.ObjectReport) bool { return o.Live })
+}
+
+func hasSucceeded(o sealiftv1alpha1.ObjectReport) bool {
+	return o.State == sealiftv1alpha1.ObjectSucceeded
 }

@@ -1,6 +1,8 @@
 package work
 
 import (
+	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -8,10 +10,13 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	workv1alpha1 "sealift.dev/sealift/api/work/v1alpha1"
 	"sealift.dev/sealift/internal/binding"
+	"sealift.dev/sealift/internal/controller/rush"
 	"sealift.dev/sealift/internal/delivery"
 )
 
@@ -86,11 +91,46 @@ func decisive(r sealiftv1alpha1.ObjectReport) sealiftv1alpha1.ObjectReport {
 	return kept
 }
 
-// describe puts a result into a Work's status, and reports whether that changed it.
-func describe(work *workv1alpha1.Work, result delivery.Result) bool {
-	before := work.Status.DeepCopy()
+// goesWell reports whether the objects are all there and nothing is amiss with any.
+func goesWell(objects []sealiftv1alpha1.ObjectReport) bool {
+	return !slices.ContainsFunc(objects, func(o sealiftv1alpha1.ObjectReport) bool {
+		return (o.State != sealiftv1alpha1.ObjectActive && o.State != sealiftv1alpha1.ObjectSucceeded) || o.FailedPods || cmp.Or(o.Failure, o.Disruption, o.Trouble, o.Refusal) != nil
+	})
+}
+
+// putOff keeps a changed status in memory while the job's namespace is in a rush, and reports whether it has.
+func (l *lane) putOff(work *workv1alpha1.Work, status workv1alpha1.WorkStatus, freesRoom bool) bool {
+	key := client.ObjectKeyFromObject(work)
+	// What has no UID on record is made again if it goes while the hub is down, and its old pods may not have stopped.
+	exclusive := work.Annotations[sealiftv1alpha1.ForceAfterAnnotation] == sealiftv1alpha1.ForceNever
+	news := rush.News{Namespace: binding.Of(work).Namespace, FreesRoom: freesRoom, Wake: func() { l.queue.Add(reconcile.Request{NamespacedName: key}) }}
+	if exclusive || equality.Semantic.DeepEqual(status, work.Status) || !l.Rush.PutOff(key, news) {
+		return false
+	}
+	l.memo(key).unstored = &status
+	return true
+}
+
+// store gives a Work a status, which replaces any that was put off.
+func (l *lane) store(ctx context.Context, work *workv1alpha1.Work, status workv1alpha1.WorkStatus) error {
+	if !equality.Semantic.DeepEqual(status, work.Status) {
+		// No lock: nothing else writes this status, and the UIDs in it must not be lost to a conflict.
+		before := work.DeepCopy()
+		work.Status = *status.DeepCopy()
+		if err := l.Client.Status().Patch(ctx, work, client.MergeFrom(before)); err != nil {
+			return err
+		}
+	}
+	key := client.ObjectKeyFromObject(work)
+	l.memo(key).unstored = nil
+	l.Rush.Forget(key)
+	return nil
+}
+
+// describe is the status that a Work has with a result in it.
+func describe(stored *workv1alpha1.Work, result delivery.Result) workv1alpha1.WorkStatus {
+	work := &workv1alpha1.Work{Spec: stored.Spec, Status: workv1alpha1.WorkStatus{Conditions: slices.Clone(stored.Status.Conditions)}}
 	applied := metav1.Condition{Type: workv1alpha1.WorkApplied, Status: metav1.ConditionTrue, Reason: workv1alpha1.ReasonAppliedSuccessful}
-	work.Status.ManifestStatuses = nil
 	for i, object := range result.Objects {
 		work.Status.ManifestStatuses = append(work.Status.ManifestStatuses, workv1alpha1.ManifestStatus{
 			Identifier: result.Identifiers[i], Status: binding.Raw(object), Health: health(object),
@@ -102,7 +142,7 @@ func describe(work *workv1alpha1.Work, result delivery.Result) bool {
 	}
 	meta.SetStatusCondition(&work.Status.Conditions, applied)
 	setDispatching(work)
-	return !equality.Semantic.DeepEqual(before, &work.Status)
+	return work.Status
 }
 
 func setDispatching(work *workv1alpha1.Work) {

@@ -36,6 +36,8 @@ type Hub struct {
 	ClusterAPI install.ClusterAPI `json:"clusterAPI,omitempty"`
 	// ModuleSources is every repository on this machine if absent.
 	ModuleSources []string `json:"moduleSources,omitempty"`
+	// Profiling serves Go's profiles beside the hub's metrics.
+	Profiling bool `json:"profiling,omitempty"`
 }
 
 // Sources are the repositories that plans may name.

@@ -1,0 +1,76 @@
+package rush
+
+import (
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+)
+
+var work = types.NamespacedName{Namespace: "karmada-es-east", Name: "train"}
+
+// steps has so many of a namespace's starts under way at once.
+func steps(t *Tracker, namespace string, count int) {
+	for range count {
+		defer t.Starting(namespace)() //nolint:gocritic,revive // They are to overlap.
+	}
+}
+
+func TestOnlyACrowdInItsOwnNamespacePutsAReportOff(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var tracker Tracker
+		for range 100 {
+			steps(&tracker, "calm", crowd-1)
+		}
+		steps(&tracker, "busy", crowd)
+		if tracker.PutOff(work, News{Namespace: "calm"}) || tracker.Hurry(work) {
+			t.Error("a report waits for another namespace's rush, or for starts that keep up")
+		}
+		if tracker.WantRoom(true); tracker.PutOff(work, News{Namespace: "busy", FreesRoom: true}) {
+			t.Error("a gang waits for room whose release is put off")
+		}
+		if !tracker.PutOff(work, News{Namespace: "busy", Wake: func() {}}) {
+			t.Error("a report goes ahead of its namespace's rush")
+		}
+	})
+}
+
+func TestWhenAReportFallsDue(t *testing.T) {
+	for name, c := range map[string]struct {
+		meanwhile func(*Tracker)
+		want      time.Duration
+	}{
+		"its steps hang, and no more come": {func(*Tracker) {}, lull},
+		"the rush goes on":                 {func(t *Tracker) { steps(t, "busy", crowd) }, longest},
+		"the lifecycle asks":               {func(t *Tracker) { t.Hurry(work) }, 0},
+		"a gang comes to want its room":    {func(t *Tracker) { t.WantRoom(true) }, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				var tracker Tracker
+				var wakes atomic.Int32
+				for range crowd {
+					tracker.Starting("busy")
+				}
+				began := time.Now()
+				news := News{Namespace: "busy", FreesRoom: true, Wake: func() { wakes.Add(1) }}
+				tracker.PutOff(work, news)
+				for c.meanwhile(&tracker); !tracker.Due(work); c.meanwhile(&tracker) {
+					time.Sleep(lull / 10)
+					synctest.Wait()
+				}
+				if waited := time.Since(began); waited != c.want {
+					t.Errorf("it waited for %s, want %s", waited, c.want)
+				}
+				if tracker.PutOff(work, news) || !tracker.Hurry(work) || wakes.Load() != 1 {
+					t.Errorf("a due report must stay due until it is stored, and wake once; it woke %d times", wakes.Load())
+				}
+				if tracker.Forget(work); tracker.Hurry(work) {
+					t.Error("a stored report is still awaited")
+				}
+			})
+		})
+	}
+}
