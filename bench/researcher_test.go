@@ -10,10 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"golang.org/x/sync/errgroup"
 
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
-	"sealift.dev/sealift/test/build"
 	"sealift.dev/sealift/test/testfleet"
 )
 
@@ -39,33 +37,6 @@ func BenchmarkLargeArray(b *testing.B) {
 	testfleet.Check(b, f.Client(b, "hub").List(b.Context(), &jobs))
 	report(b, "submitted", times)
 	b.ReportMetric(float64(len(jobs.Items))/5, "wrappers-each")
-}
-
-// BenchmarkLongList times the whole command for 10,000 jobs that wait in line.
-func BenchmarkLongList(b *testing.B) {
-	const count = 10_000
-	f := testfleet.New(b).Up(b, twoMembers(b))
-	hub, creators := f.Client(b, "hub"), new(errgroup.Group)
-	creators.SetLimit(8)
-	for i := range count {
-		name := fmt.Sprint("job-", i)
-		creators.Go(func() error { return hub.Create(b.Context(), build.Wrapper(name, build.Job(name, 1, build.GPUs(9)))) })
-	}
-	testfleet.Check(b, creators.Wait())
-	for before := f.Writes(b); ; before = f.Writes(b) {
-		if time.Sleep(5 * time.Second); f.Writes(b).Since(before).Total() < 5 {
-			break
-		}
-	}
-	var times []time.Duration
-	for range 5 {
-		times = append(times, timed(func() {
-			if rows := strings.Count(f.Must(b, "list", "--no-headers"), "\n"); rows != count {
-				b.Fatalf("it lists %d", rows)
-			}
-		}))
-	}
-	report(b, "listed", times)
 }
 
 // BenchmarkUsageError runs five jobs of a minute, kills the hub under them, deletes them, and gives how far each one's usage is from a minute.

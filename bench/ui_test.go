@@ -2,20 +2,13 @@ package bench
 
 import (
 	"fmt"
-	"syscall"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
-	"golang.org/x/sync/errgroup"
-	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
-	"sealift.dev/sealift/internal/workload"
 	"sealift.dev/sealift/test/browser"
 	"sealift.dev/sealift/test/build"
 	"sealift.dev/sealift/test/testfleet"
@@ -30,10 +23,7 @@ func BenchmarkDashboard(b *testing.B) {
 	const nodes, jobs, queues, large = 5000, 10_000, 8, 280
 	f := testfleet.New(b).Up(b, "members: [{name: east}, {name: west}]")
 	for _, member := range []string{"east", "west"} {
-		controllers := f.PID(b, member+"/kube-controller-manager")
-		testfleet.Check(b, syscall.Kill(controllers, syscall.SIGSTOP))
-		b.Cleanup(func() { _ = syscall.Kill(controllers, syscall.SIGCONT) })
-		addNodes(b, f.Client(b, member), member, nodes/2)
+		addNodes(b, f, member, nodes/2)
 	}
 	hub := f.Client(b, "hub")
 	inParallel(b, queues, func(i int) error {
@@ -49,11 +39,7 @@ func BenchmarkDashboard(b *testing.B) {
 		return hub.Create(b.Context(), job)
 	}
 	inParallel(b, jobs, submit)
-	for before := f.Writes(b); ; before = f.Writes(b) {
-		if time.Sleep(5 * time.Second); f.Writes(b).Since(before).Total() < 5 {
-			break
-		}
-	}
+	awaitRest(b, f)
 
 	dashboard := browser.Serve(b, f)
 	tab := browser.Open(b, "about:blank")
@@ -88,28 +74,4 @@ func drawn(tab browser.Tab, condition string) time.Duration {
 	return time.Duration(browser.Eval[float64](tab, `new Promise(function look(resolve) {
 		requestAnimationFrame(() => (`+condition+`) ? setTimeout(() => resolve(performance.now())) : look(resolve));
 	})`) * float64(time.Millisecond))
-}
-
-func addNodes(b *testing.B, cluster client.Client, member string, count int) {
-	has := corev1.ResourceList{"cpu": resource.MustParse("96"), "memory": resource.MustParse("1Ti"), "pods": resource.MustParse("110"), workload.GPU: resource.MustParse("8")}
-	inParallel(b, count, func(i int) error {
-		node := &corev1.Node{
-			ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint(member, "-", i), Labels: map[string]string{"nvidia.com/gpu.product": "H100"}},
-			Status:     corev1.NodeStatus{Capacity: has, Allocatable: has, Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}},
-		}
-		if err := cluster.Create(b.Context(), node); err != nil {
-			return err
-		}
-		// A new node is tainted until the controllers have seen it ready.
-		return cluster.Patch(b.Context(), node, client.RawPatch(types.MergePatchType, []byte(`{"spec":{"taints":null}}`)))
-	})
-}
-
-func inParallel(b *testing.B, count int, do func(i int) error) {
-	var group errgroup.Group
-	group.SetLimit(8)
-	for i := range count {
-		group.Go(func() error { return do(i) })
-	}
-	testfleet.Check(b, group.Wait())
 }

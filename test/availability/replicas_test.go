@@ -3,7 +3,6 @@ package availability
 import (
 	"crypto/tls"
 	"crypto/x509"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -189,8 +188,5 @@ func (p process) endsAfter(signal syscall.Signal) {
 
 // address is where one of the fleet's servers listens.
 func (w world) address(server string) string {
-	var ports map[string]int
-	text, err := os.ReadFile(filepath.Join(w.fleet.Home, "state", "ports.json"))
-	w.check(errors.Join(err, json.Unmarshal(text, &ports)))
-	return fmt.Sprint("127.0.0.1:", ports[server])
+	return fmt.Sprint("127.0.0.1:", w.fleet.Port(w, server))
 }

@@ -1,11 +1,7 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
-	"io"
-	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -64,20 +60,7 @@ func TestRetriesKeepTheirRecordsAndLogs(t *testing.T) {
 	equal(w, "the logs kept after deletion", w.kubectl("hub", "get", "secrets", "-A", "-l", sealiftv1alpha1.JobIDLabel+"="+string(done.UID), "-o", "name"), "")
 }
 
-func (w world) metrics() string {
-	text, err := os.ReadFile(filepath.Join(w.fleet.Home, "state", "ports.json"))
-	w.check(err)
-	var ports map[string]int
-	w.check(json.Unmarshal(text, &ports))
-	request, err := http.NewRequestWithContext(w.Context(), http.MethodGet, fmt.Sprintf("http://127.0.0.1:%d/metrics", ports["hub/status"]), nil)
-	w.check(err)
-	response, err := http.DefaultClient.Do(request)
-	w.check(err)
-	defer response.Body.Close()
-	text, err = io.ReadAll(response.Body)
-	w.check(err)
-	return string(text)
-}
+func (w world) metrics() string { return w.fleet.HubPage(w, "/metrics") }
 
 func TestTerminalExitCodeFailsAndTheHoldKeepsThePods(t *testing.T) {
 	w := shared(t)

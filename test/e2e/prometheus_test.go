@@ -25,8 +25,6 @@ type monitored struct {
 // monitor starts both programs, which last as long as the test.
 func (w world) monitor() monitored {
 	dir, own := w.TempDir(), filepath.Join(w.fleet.Home, "state", "clusters", "hub")
-	var ports map[string]int
-	w.check(json.Unmarshal([]byte(w.textOf(w.fleet.Home, "state", "ports.json")), &ports))
 	free := w.unusedAddresses(3)
 	m := monitored{w, free[0], filepath.Join(dir, "second.log")}
 	w.runBeside(m.secondLog, w.fleet.Command(w.Context(), "hub", "--kubeconfig", filepath.Join(own, "hub.kubeconfig"), "--cert-dir", filepath.Join(own, "serving"),
@@ -34,7 +32,7 @@ func (w world) monitor() monitored {
 
 	config := filepath.Join(dir, "prometheus.yaml")
 	w.check(os.WriteFile(config, fmt.Appendf(nil, `{global: {scrape_interval: 2s, evaluation_interval: 2s}, rule_files: [%q], scrape_configs: [{job_name: sealift, static_configs: [
-  {targets: ["127.0.0.1:%d"], labels: {replica: first}}, {targets: [%q], labels: {replica: second}}]}]}`, alertsFile, ports["hub/status"], free[2]), 0o600))
+  {targets: ["127.0.0.1:%d"], labels: {replica: first}}, {targets: [%q], labels: {replica: second}}]}]}`, alertsFile, w.fleet.Port(w, "hub/status"), free[2]), 0o600))
 	w.runBeside(filepath.Join(dir, "prometheus.log"), exec.CommandContext(w.Context(), testfleet.PrometheusProgram(w, "prometheus"),
 		"--config.file", config, "--storage.tsdb.path", filepath.Join(dir, "data"), "--web.listen-address", m.prometheus))
 	m.gives("count(sealift_hub_leader)", 2)

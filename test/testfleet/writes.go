@@ -21,6 +21,17 @@ func (f *Fleet) Writes(tb testing.TB) Writes { return f.WritesOn(tb, "hub") }
 // WritesOn does the same for any cluster.
 func (f *Fleet) WritesOn(tb testing.TB, cluster string) Writes {
 	tb.Helper()
+	writes := f.posts(tb, cluster)
+	// A review is a question, though it is posted.
+	maps.DeleteFunc(writes, func(request string, _ int) bool { return strings.HasSuffix(request, "reviews/") })
+	return writes
+}
+
+// WritesAndReviews adds the hub's access reviews to its Writes.
+func (f *Fleet) WritesAndReviews(tb testing.TB) Writes { return f.posts(tb, "hub") }
+
+func (f *Fleet) posts(tb testing.TB, cluster string) Writes {
+	tb.Helper()
 	api, err := discovery.NewDiscoveryClientForConfig(f.Config(tb, cluster))
 	Check(tb, err)
 	text, err := api.RESTClient().Get().AbsPath("/metrics").SetHeader("Accept", "text/plain").DoRaw(tb.Context())
@@ -35,8 +46,7 @@ func (f *Fleet) WritesOn(tb testing.TB, cluster string) Writes {
 		for _, label := range metric.GetLabel() {
 			labels[label.GetName()] = label.GetValue()
 		}
-		// A review is a question, though it is posted.
-		if !slices.Contains([]string{"GET", "LIST", "WATCH", "CONNECT"}, labels["verb"]) && labels["group"] != "authorization.k8s.io" {
+		if !slices.Contains([]string{"GET", "LIST", "WATCH", "CONNECT"}, labels["verb"]) {
 			writes[labels["verb"]+" "+labels["resource"]+"/"+labels["subresource"]] += int(metric.GetCounter().GetValue())
 		}
 	}
