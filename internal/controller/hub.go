@@ -79,6 +79,8 @@ func TypedOptions[Key comparable](workers int) controller.TypedOptions[Key] {
 		MaxConcurrentReconciles: workers,
 		ReconciliationTimeout:   time.Minute,
 		RateLimiter:             workqueue.NewTypedItemExponentialFailureRateLimiter[Key](10*time.Millisecond, 10*time.Second),
+		// That queue would serve what a new leader finds only once no newer event is left, which on a busy hub is never.
+		UsePriorityQueue: new(false),
 	}
 }
 
