@@ -20,6 +20,8 @@ import (
 	"k8s.io/cli-runtime/pkg/genericiooptions"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/log"
+
+	"sealift.dev/sealift/internal/local"
 )
 
 // app is what every command shares.
@@ -27,6 +29,8 @@ type app struct {
 	genericiooptions.IOStreams
 
 	flags *genericclioptions.ConfigFlags
+	// home is the local fleet's folder, once that fleet's hub is the one in use.
+	home local.Home
 }
 
 func newApp() *app {
@@ -53,7 +57,7 @@ func Main() int {
 	case ctx.Err() != nil && errors.Is(err, context.Canceled):
 		return 130
 	}
-	for line := range strings.Lines(explain(err)) {
+	for line := range strings.Lines(explain(err) + a.fullDisk()) {
 		a.tell("error: %s", strings.TrimSuffix(line, "\n"))
 	}
 	return max(exit.code, 1)

@@ -71,7 +71,9 @@ func (a *app) config() (*rest.Config, error) {
 	case named != "" && path == home.Kubeconfig() && !running:
 		return nil, local.ErrNotRunning
 	case named == "" && *a.flags.Context+*a.flags.ClusterName+*a.flags.APIServer == "" && running:
-		*a.flags.KubeConfig = home.Kubeconfig()
+		*a.flags.KubeConfig, a.home = home.Kubeconfig(), home
+	case named != "" && path == home.Kubeconfig():
+		a.home = home
 	}
 	// With nothing to go by, kubectl's loader would try a server on port 8080.
 	raw, err := a.flags.ToRawKubeConfigLoader().RawConfig()

@@ -9,6 +9,16 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 )
 
+// fullDisk is one more line for an error, if the local fleet is in use and has no room. Its servers then only time out.
+func (a *app) fullDisk() string {
+	if a.home != "" {
+		if err := a.home.CheckDisk(); err != nil {
+			return "\n" + err.Error()
+		}
+	}
+	return ""
+}
+
 // explain adds the next step to an error that any command can meet.
 func explain(err error) string {
 	if strings.Contains(err.Error(), "may not contain '/'") {

@@ -12,7 +12,6 @@ import (
 	"k8s.io/apiserver/pkg/authentication/user"
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
-	"k8s.io/client-go/util/keyutil"
 
 	"sealift.dev/sealift/internal/local/fleet"
 	"sealift.dev/sealift/internal/local/pki"
@@ -84,7 +83,7 @@ func (s *supervisor) newCluster(ctx context.Context, name, kubeconfig string) (*
 	c.statusPort, errs[2] = s.ports.take(ctx, name+"/status")
 	c.ca, errs[3] = pki.LoadOrCreate(filepath.Join(c.dir, "ca"))
 	c.proxy, errs[4] = pki.LoadOrCreate(filepath.Join(c.dir, "proxy-ca"))
-	_, _, errs[5] = keyutil.LoadOrGenerateKeyFile(c.pair("tokens").Key)
+	errs[5] = pki.EnsureKey(c.pair("tokens").Key)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
 	}

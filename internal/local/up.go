@@ -49,6 +49,18 @@ type news struct {
 // Up starts a fleet in the background, and returns when it can take work. With
 // no fleet given, it starts the one that was here before, or else the built-in one.
 func (h Home) Up(ctx context.Context, wanted *fleet.Fleet, progress func(string)) (*fleet.Fleet, error) {
+	if err := h.CheckDisk(); err != nil {
+		return nil, err
+	}
+	started, err := h.up(ctx, wanted, progress)
+	if err != nil {
+		// Starting may have taken the last of the room, and then not even a log says so.
+		return nil, errors.Join(err, h.CheckDisk())
+	}
+	return started, nil
+}
+
+func (h Home) up(ctx context.Context, wanted *fleet.Fleet, progress func(string)) (*fleet.Fleet, error) {
 	l := launch{Home: h}
 	var err error
 	if l.Sealift, l.Kube, err = findPrograms(); err != nil && !h.Running() {

@@ -18,6 +18,7 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/google/renameio/v2"
 	"k8s.io/client-go/util/cert"
 	"k8s.io/client-go/util/keyutil"
 )
@@ -105,8 +106,28 @@ func (a *Authority) sign(pair Pair, template *x509.Certificate) error {
 	if err != nil {
 		return err
 	}
-	if err := keyutil.WriteKey(pair.Key, keyPEM); err != nil {
+	if err := write(pair.Key, keyPEM); err != nil {
 		return err
 	}
-	return cert.WriteCert(pair.Cert, certPEM)
+	return write(pair.Cert, certPEM)
+}
+
+// EnsureKey makes a private key at a path, unless one is there.
+func EnsureKey(path string) error {
+	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	key, err := keyutil.MakeEllipticPrivateKeyPEM()
+	if err != nil {
+		return err
+	}
+	return write(path, key)
+}
+
+// write stores a file whole or not at all, since part of one that is kept would stop every later start.
+func write(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	return renameio.WriteFile(path, data, 0o600)
 }
