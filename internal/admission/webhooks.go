@@ -126,6 +126,12 @@ var hubUser = serviceaccount.MakeUsername(sealiftv1alpha1.SystemNamespace, insta
 
 // judge takes an empty old wrapper for a creation.
 func (v *validator) judge(ctx context.Context, request admission.Request, wrapper, old *workloadv1beta2.AppWrapper) (field.ErrorList, []string) {
+	// What an earlier release stored may be past a limit, and so may the wrappers that the hub makes for it.
+	if request.Operation == admissionv1.Create && request.UserInfo.Username != hubUser {
+		if errs := workload.CheckBounds(wrapper.Spec.Components); len(errs) > 0 {
+			return errs, nil
+		}
+	}
 	gang, errs := workload.Parse(wrapper)
 	warnings := slices.Concat(gang.Warnings, gang.Caveats())
 

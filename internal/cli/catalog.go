@@ -82,7 +82,7 @@ func (a *app) readCatalog(f importFlags) (*sealiftv1alpha1.InstanceCatalog, erro
 	if f.file == "" {
 		return nil, errors.New("name the price list, or - for stdin")
 	}
-	name, data, err := a.readFile(f.file)
+	name, data, err := a.readTable(f.file)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -38,12 +39,25 @@ type object struct {
 	source document.Document
 }
 
+// readFile reads YAML or JSON, and no more of it than shows that it is too large.
 func (a *app) readFile(name string) (string, []byte, error) {
+	return a.readUpTo(name, document.MaxBytes+1)
+}
+
+// readTable has no limit, since a cloud's whole price list takes gigabytes.
+func (a *app) readTable(name string) (string, []byte, error) { return a.readUpTo(name, math.MaxInt64) }
+
+func (a *app) readUpTo(name string, most int64) (string, []byte, error) {
 	if name == "-" {
-		data, err := io.ReadAll(a.In)
+		data, err := io.ReadAll(io.LimitReader(a.In, most))
 		return "stdin", data, err
 	}
-	data, err := os.ReadFile(name)
+	file, err := os.Open(name)
+	if err != nil {
+		return name, nil, err
+	}
+	defer file.Close()
+	data, err := io.ReadAll(io.LimitReader(file, most))
 	return name, data, err
 }
 
@@ -209,6 +223,14 @@ func (s *submission) checkFields() error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// checkBounds refuses what the hub would, before a job too large for any request is sent.
+func (s *submission) checkBounds() error {
+	if errs := workload.CheckBounds(s.Spec.Components); len(errs) > 0 {
+		return s.locate(apierrors.NewInvalid(wrapperKind.GroupKind(), s.Name, errs))
+	}
+	return nil
 }
 
 // locate gives each cause of the hub's refusal its place in the file.

@@ -73,11 +73,11 @@ func (a *app) simulate() *cobra.Command {
 }
 
 // parseFile reads a file, or returns what stands in for one that is not named.
-func parseFile[T any](a *app, file string, parse func(string, []byte) (T, error), absent func() (T, error)) (T, error) {
+func parseFile[T any](read func(string) (string, []byte, error), file string, parse func(string, []byte) (T, error), absent func() (T, error)) (T, error) {
 	if file == "" {
 		return absent()
 	}
-	name, data, err := a.readFile(file)
+	name, data, err := read(file)
 	if err != nil {
 		return *new(T), err
 	}
@@ -99,10 +99,10 @@ func (a *app) readScenario(f simulateFlags) (simulate.Scenario, error) {
 		return s, errors.New("--jobs must be 1 or more, and --load 0.001 or more")
 	}
 	var err error
-	if s.Fleet, err = parseFile(a, f.fleet, fleet.Parse, fleet.Default); err != nil {
+	if s.Fleet, err = parseFile(a.readFile, f.fleet, fleet.Parse, fleet.Default); err != nil {
 		return s, err
 	}
-	if s.Setup, err = parseFile(a, f.queues, parseSetup, func() (simulate.Setup, error) { return simulate.Setup{}, nil }); err != nil {
+	if s.Setup, err = parseFile(a.readFile, f.queues, parseSetup, func() (simulate.Setup, error) { return simulate.Setup{}, nil }); err != nil {
 		return s, err
 	}
 	for _, q := range s.Queues {
@@ -111,7 +111,7 @@ func (a *app) readScenario(f simulateFlags) (simulate.Scenario, error) {
 	readTrace := func(file string, data []byte) ([]simulate.Job, error) {
 		return simulate.ReadTrace(file, data, f.recipe.Queues)
 	}
-	s.Jobs, err = parseFile(a, f.trace, readTrace, func() ([]simulate.Job, error) {
+	s.Jobs, err = parseFile(a.readTable, f.trace, readTrace, func() ([]simulate.Job, error) {
 		if f.recipe.GPUs = simulate.GPUs(s.Fleet); len(s.Queues) == 0 {
 			f.recipe.Queues = []string{sealiftv1alpha1.DefaultQueue}
 		}

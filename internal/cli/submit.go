@@ -33,6 +33,12 @@ func (a *app) submit() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			for _, job := range jobs {
+				err = errors.Join(err, job.checkBounds())
+			}
+			if err != nil {
+				return err
+			}
 			if dryRun {
 				return a.foresee(ctx, h, jobs, output)
 			}

@@ -4,6 +4,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,10 +14,9 @@ import (
 	"strings"
 
 	yamlv3 "go.yaml.in/yaml/v3"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"sigs.k8s.io/yaml"
+
+	"sealift.dev/sealift/internal/charset"
 )
 
 // Document is one YAML or JSON value, or a part of one.
@@ -28,31 +28,51 @@ type Document struct {
 	// path leads from the whole document to this part. node is nil where lines are not known.
 	path string
 	node *yamlv3.Node
+	// above is how many of the file's lines the node does not count.
+	above int
 }
 
 // Parse splits a file into its documents, and leaves out the empty ones.
 func Parse(file string, data []byte) ([]Document, error) {
-	// Some editors and shells write a byte order mark, or UTF-16.
-	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
+	if len(data) > MaxBytes {
+		return nil, fmt.Errorf("%s: %w", file, errTooLarge)
 	}
-	if documents, isJSON := parseJSON(file, data); isJSON {
-		return checked(documents)
+	text, err := charset.Decode(file, data)
+	if err := cmp.Or(err, checkUTF8(file, text)); err != nil {
+		return nil, err
 	}
+	documents, isJSON := parseJSON(file, text)
+	if !isJSON {
+		if documents, err = parseYAML(file, text); err != nil {
+			return nil, err
+		}
+	}
+	return checked(documents)
+}
+
+// lineBreak matches all that YAML counts as one.
+var lineBreak = regexp.MustCompile(`\r\n|[\r\n\x{85}\x{2028}\x{2029}]`)
+
+// parseYAML takes the lines from one library, and the values from the one that kubectl uses.
+func parseYAML(file string, text []byte) ([]Document, error) {
 	var documents []Document
-	for decoder := yamlv3.NewDecoder(bytes.NewReader(data)); ; {
+	left, rest, line := allowance(MaxBytes), text, 1
+	for decoder := yamlv3.NewDecoder(bytes.NewReader(text)); ; {
 		var root yamlv3.Node
 		if err := decoder.Decode(&root); errors.Is(err, io.EOF) {
-			return checked(documents)
+			return documents, nil
 		} else if err != nil {
-			return nil, syntaxError(file, err)
+			return nil, syntaxError(file, text, err)
+		}
+		for ; line < root.Line; line++ {
+			if at := lineBreak.FindIndex(rest); at != nil {
+				rest = rest[at[1]:]
+			}
 		}
 		d := Document{File: file, node: root.Content[0]}
-		// The two libraries read some plain words differently, and kubectl's has the last word.
-		text, err := yamlv3.Marshal(d.node)
+		err := left.spend(d.node, 1)
 		if err == nil {
-			d.JSON, err = yaml.YAMLToJSON(text)
+			d.JSON, err = yaml.YAMLToJSON(rest) // It stops at the end of the first document.
 		}
 		if err != nil {
 			return nil, d.Errorf("", "%s", strings.TrimPrefix(err.Error(), "yaml: "))
@@ -64,43 +84,36 @@ func Parse(file string, data []byte) ([]Document, error) {
 }
 
 // parseJSON takes one object or several in a row. YAML would refuse some of JSON's escapes.
-func parseJSON(file string, data []byte) ([]Document, bool) {
-	if !bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+func parseJSON(file string, text []byte) ([]Document, bool) {
+	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		return nil, false
 	}
 	var documents []Document
-	for decoder := json.NewDecoder(bytes.NewReader(data)); ; {
+	above, counted := 0, 0
+	for decoder := json.NewDecoder(bytes.NewReader(text)); ; {
 		var value json.RawMessage
 		if err := decoder.Decode(&value); err != nil {
 			return documents, errors.Is(err, io.EOF)
 		}
-		d := Document{File: file, JSON: value}
-		above := bytes.Count(data[:int(decoder.InputOffset())-len(value)], []byte("\n"))
+		start := int(decoder.InputOffset()) - len(value)
+		above, counted = above+bytes.Count(text[counted:start], []byte("\n")), start
+		d := Document{File: file, JSON: value, above: above}
 		var root yamlv3.Node
-		if yamlv3.Unmarshal(append(bytes.Repeat([]byte("\n"), above), value...), &root) == nil {
+		if yamlv3.Unmarshal(value, &root) == nil {
 			d.node = root.Content[0]
 		}
 		documents = append(documents, d)
 	}
 }
 
-var syntaxLine = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
-
-func syntaxError(file string, err error) error {
-	message := err.Error()
-	if match := syntaxLine.FindStringSubmatch(message); match != nil {
-		if message = message[len(match[0]):]; match[1] != "" {
-			file += ":" + match[1]
-		}
-	}
-	return fmt.Errorf("%s: not valid YAML or JSON: %s", file, message)
-}
-
-// checked refuses a key that is given twice, since one of its values would be lost.
+// checked refuses what is too deep, and a key that is given twice, since one of its values would be lost.
 func checked(documents []Document) ([]Document, error) {
 	for _, d := range documents {
+		if Depth(d.JSON) > MaxDepth {
+			return nil, d.Errorf("", "%w", errTooDeep)
+		}
 		if key := repeatedKey(d.node); key != nil {
-			return nil, fmt.Errorf("%s:%d: %s is given twice", d.File, key.Line, key.Value)
+			return nil, fmt.Errorf("%s:%d: %s is given twice", d.File, d.above+key.Line, key.Value)
 		}
 	}
 	return documents, nil
@@ -127,14 +140,14 @@ func repeatedKey(node *yamlv3.Node) *yamlv3.Node {
 
 // Part is the value at a path such as spec.components[0].template, whose JSON the caller has.
 func (d Document) Part(path string, value []byte) Document {
-	return Document{File: d.File, JSON: value, path: join(d.path, path), node: d.node}
+	return Document{File: d.File, JSON: value, path: join(d.path, path), node: d.node, above: d.above}
 }
 
 // Errorf says what is wrong with the field at a path, or with the whole document if the path is empty.
 func (d Document) Errorf(path, format string, args ...any) error {
 	place, path := d.File, join(d.path, path)
 	if d.node != nil {
-		place += ":" + strconv.Itoa(lineOf(d.node, d.node.Line, path))
+		place += ":" + strconv.Itoa(d.above+lineOf(d.node, d.node.Line, path))
 	}
 	if path != "" {
 		place += ": " + path

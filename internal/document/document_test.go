@@ -47,6 +47,13 @@ func TestEveryWayToSaveAFileReadsTheSame(t *testing.T) {
 	}
 }
 
+func TestAScriptKeepsItsLines(t *testing.T) {
+	got, err := read("name: first\n...\n%YAML 1.1\n--- # the second\nname: >\n  train \\\n    --fast\n--- {name: third}\n")
+	if want := []sample{{Name: "first"}, {Name: "train \\\n  --fast\n"}, {Name: "third"}}; err != nil || !cmp.Equal(got, want) {
+		t.Errorf("got %#v, %v", got, err)
+	}
+}
+
 func TestErrorsNameTheLineAndTheField(t *testing.T) {
 	for text, want := range map[string]string{
 		"name: a\n---\nparts:\n- count: 1\n- cont: 2\n": "file:5: parts[1].cont: unknown field; the nearest is count",
@@ -56,7 +63,12 @@ func TestErrorsNameTheLineAndTheField(t *testing.T) {
 		"tags:\n  a: b\n  x.y: no\n":                "file:3: tags.x.y: must be text; put it in quotes",
 		"name: a\nname: b\n":                        "file:2: name is given twice",
 		"- name: a\n":                               `file:1: must be a map of fields, such as "name: value"`,
-		"name: a\n\ttags: {}\n":                     "file:2: not valid YAML or JSON: found a tab character that violates indentation",
+		"name: a\n\ttags: {}\n":                     "file:2: not valid YAML or JSON: it is indented with a tab; use spaces",
+		"tags:\n- a:\u00a0b\n  c: d\n":              "file:2: not valid YAML or JSON: it has a no-break space; type a plain one",
+		"```yaml\nname: a\n```\n":                   "file:1: not valid YAML or JSON: it is a Markdown fence; remove it",
+		"{\n\"name\": \"caf\xe9\"}":                 "file:2: it is not UTF-8; save the file in that encoding",
+		"n\x00a\x00m\x00e\x00":                      "file: it is a binary file, such as a workbook or an archive, or UTF-16 with no byte order mark; save it as UTF-8 text",
+		"{}\n\n{\"name\": \"a\",\n\"name\": \"b\"}": "file:4: name is given twice",
 		"{\"name\": \"a\"}\n{\n  \"nam\": \"b\"\n}": "file:3: nam: unknown field; the nearest is name",
 	} {
 		if _, err := read(text); err == nil || err.Error() != want {

@@ -26,11 +26,12 @@ func TestAListAsPeopleSaveIt(t *testing.T) {
 	const want = "big 96 1152Gi 8 map[eu:32.7726]"
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("name\tregion\tcpu\tRAM\tgpu\tprice\r\nbig\teu\t96\t1152\t8\t32.7726\r\n")
 	for name, text := range map[string]string{
-		"plain":           "instanceType,region,cpu,memory,gpus,hourlyUSD\nbig,eu,96,1152Gi,8,32.7726\n",
-		"a web table":     "\ufeffName,API Name,Instance Memory,vCPUs,GPUs,Region,On Demand,Spot\r\nBig One,big,\"1,152.0 GiB\",96 vCPUs,8x A100,eu,$32.772600 hourly,$9 hourly\r\n,,,,,,,\r\n",
-		"decimal commas":  "sep=;\nPrices for December;;;;;\nInstance type;Region;vCPU;Memory (GB);GPU count;Price/hr\nbig;eu;96;1152,0;8;32,7726 $\n",
-		"notes around it": "Prices, for December\nname;region;Virtual CPUs;RAM;GPU;GPU Count;Disk;price\nbig;eu;96;1152;A100;8;2.5\" SSD;32,7726\nbig;us;96;1152;A100;8;;Contact sales\nTotal;;192;2304;;16;;32,7726\nAll without tax\n",
-		"UTF-16":          utf16,
+		"plain":               "instanceType,region,cpu,memory,gpus,hourlyUSD\nbig,eu,96,1152Gi,8,32.7726\n",
+		"a web table":         "\ufeffName,API Name,Instance Memory,vCPUs,GPUs,Region,On Demand,Spot\r\nBig One,big,\"1,152.0 GiB\",96 vCPUs,8x A100,eu,$32.772600 hourly,$9 hourly\r\n,,,,,,,\r\n",
+		"decimal commas":      "sep=;\nPrices for December;;;;;\nInstance type;Region;vCPU;Memory (GB);GPU count;Price/hr\nbig;eu;96;1152,0;8;32,7726 $\n",
+		"notes around it":     "Prices, for December\nname;region;Virtual CPUs;RAM;GPU;GPU Count;Disk;price\nbig;eu;96;1152;A100;8;2.5\" SSD;32,7726\nbig;us;96;1152;A100;8;;Contact sales\nTotal;;192;2304;;16;;32,7726\nAll without tax\n",
+		"semicolons in cells": "name,region,cpu,memory,gpus,price,notes\nbig,eu,96,1152,8,32.7726,NVLink; EFA\nbig,eu,96,1152,8,32.7726,NVMe; EBS\n",
+		"UTF-16":              utf16,
 		"an offer file": "\"FormatVersion\",\"v1.0\"\nTermType,Unit,PricePerUnit,Currency,Location,Region Code,Instance Type,vCPU,Memory,GPU,Tenancy,Operating System\n" +
 			"OnDemand,Hrs,32.7726000000,USD,Europe,eu,big,96,1152 GiB,8,Shared,Linux\nReserved,Hrs,20,USD,Europe,eu,big,96,1152 GiB,8,Shared,Linux\nOnDemand,Hrs,40,USD,Europe,eu,big,96,1152 GiB,8,Shared,Windows\n",
 		"a row for each zone": "InstanceType,AcceleratorName,AcceleratorCount,vCPUs,MemoryGiB,Price,Region,AvailabilityZone\nbig,A100,8.0,96.0,1152.0,32.7726,eu,a\nbig,A100,8.0,96.0,1152.0,32.7726,eu,b\nbig,A100,8.0,96.0,1152.0,,us,a\n",
@@ -58,6 +59,7 @@ func TestWhatIsLeftOpenIsNeverGuessed(t *testing.T) {
 		{"name,price,currency\na,1,EUR\n", "eu", `currency is "EUR", and must be USD`},
 		{"name,price\na,1\na,2\n", "eu", "list:3: a costs 2.00 in eu, and 1.00 on an earlier line"},
 		{"name,price,memory\na,1,lots\n", "eu", `memory is "lots"`},
+		{"name,price,memory\na,1,17179869184\n", "eu", `memory is "17179869184", and is too much for one machine`},
 		{"name,monthly\na,1\n", "eu", `it needs a column for the instance type and one for the hourly price`},
 		{"name,region,price\na,eu,1\n", "us", "no on-demand price for us"},
 		{"[{\"name\": \"a\", \"price\": 1},\n3]", "eu", "list:2: each row must be a JSON object"},

@@ -83,6 +83,9 @@ func readCount(cell string) (milli int64, err error) {
 	return times(value, 1000), nil
 }
 
+// mostMiB is a pebibyte. It keeps a figure in bytes from passing for one in GiB.
+const mostMiB = 1 << 30
+
 // readMemory gives MiB. Clouds write GB and mean GiB.
 func readMemory(cell string, unit int64) (int64, error) {
 	value, _, after, err := number(cell, false)
@@ -93,6 +96,9 @@ func readMemory(cell string, unit int64) (int64, error) {
 		if unit = map[string]int64{"m": 1, "g": 1 << 10, "t": 1 << 20}[strings.TrimRight(after, "ib")]; unit == 0 {
 			return 0, errors.New("must be in MiB, GiB or TiB")
 		}
+	}
+	if times(value, unit) > mostMiB {
+		return 0, errors.New("is too much for one machine; a figure with no unit is in GiB, or in MiB if its heading says so")
 	}
 	return times(value, unit), nil
 }

@@ -14,14 +14,13 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"sealift.dev/sealift/internal/charset"
 )
 
 // Format says what a file's columns are, and takes its rows.
 type Format struct {
 	// Header gives each heading its column's name, or none to leave it out. With no names at all, the line is passed over.
+	// It may be asked about a line more than once.
 	Header func(headings []string) ([]string, error)
 	// Row has the values by those names. A JSON value other than a string is given as JSON.
 	Row func(values map[string]string) error
@@ -31,9 +30,9 @@ type Format struct {
 
 // Read gives an error with the file and the line.
 func (f Format) Read(file string, data []byte) error {
-	data, _, err := transform.Bytes(unicode.BOMOverride(encoding.Nop.NewDecoder()), data)
+	data, err := charset.Decode(file, data)
 	if err != nil {
-		return fmt.Errorf("%s: %w", file, err)
+		return err
 	}
 	if !bytes.Contains(data, []byte("\n")) {
 		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
@@ -58,22 +57,54 @@ func Squeeze(heading string) string {
 	}, strings.ToLower(heading))
 }
 
-// separator is the one that most of the first lines have. Where a comma is a decimal point, spreadsheets save with semicolons.
-func separator(data []byte) rune {
-	lines := bytes.SplitN(data, []byte("\n"), 21)
+// firstLines is how far into a file its separator is looked for.
+const firstLines = 20
+
+// separators has first the one that most of the first lines have. Where a comma is a decimal point, spreadsheets save with semicolons.
+func separators(data []byte) []rune {
+	lines := bytes.SplitN(data, []byte("\n"), firstLines+1)
 	counts := map[rune]int{}
-	for _, line := range lines[:min(len(lines), 20)] {
+	for _, line := range lines[:min(len(lines), firstLines)] {
 		if at := slices.IndexFunc([]rune("\t;,"), func(c rune) bool { return bytes.ContainsRune(bytes.TrimSpace(line), c) }); at >= 0 && line[0] != '#' {
 			counts[rune("\t;,"[at])]++
 		}
 	}
-	return slices.MaxFunc([]rune(",;\t"), func(a, b rune) int { return cmp.Compare(counts[a], counts[b]) })
+	return slices.SortedStableFunc(slices.Values([]rune(",;\t")), func(a, b rune) int { return cmp.Compare(counts[b], counts[a]) })
+}
+
+// separator is the likeliest one that gives a header. The others may stand in any number of cells.
+func (f Format) separator(data []byte) rune {
+	candidates := separators(data)
+	return candidates[max(slices.IndexFunc(candidates, func(separator rune) bool {
+		reader := f.reader(data, separator)
+		for range firstLines {
+			if record, err := reader.Read(); err == nil && len(record) > 1 {
+				if header, err := f.Header(trim(record, 1)); header != nil || err != nil {
+					return true
+				}
+			}
+		}
+		return false
+	}), 0)]
+}
+
+func (f Format) reader(data []byte, separator rune) *csv.Reader {
+	reader := csv.NewReader(bytes.NewReader(data))
+	reader.Comma, reader.Comment, reader.FieldsPerRecord = separator, '#', -1
+	reader.TrimLeadingSpace, reader.LazyQuotes = separator != '\t', f.Notes
+	return reader
+}
+
+// trim drops the empty columns that a spreadsheet may add at the end.
+func trim(record []string, least int) []string {
+	for len(record) > least && strings.TrimSpace(record[len(record)-1]) == "" {
+		record = record[:len(record)-1]
+	}
+	return record
 }
 
 func (f Format) readCSV(data []byte) (int, error) {
-	reader := csv.NewReader(bytes.NewReader(data))
-	reader.Comma, reader.Comment, reader.FieldsPerRecord = separator(data), '#', -1
-	reader.TrimLeadingSpace, reader.LazyQuotes = reader.Comma != '\t', f.Notes
+	reader := f.reader(data, f.separator(data))
 	var header []string
 	for {
 		record, err := reader.Read()
@@ -83,11 +114,7 @@ func (f Format) readCSV(data []byte) (int, error) {
 			return 0, nil
 		}
 		line, _ := reader.FieldPos(0)
-		// A spreadsheet may add empty columns at the end.
-		for len(record) > max(len(header), 1) && strings.TrimSpace(record[len(record)-1]) == "" {
-			record = record[:len(record)-1]
-		}
-		switch {
+		switch record = trim(record, max(len(header), 1)); {
 		case strings.TrimSpace(strings.Join(record, "")) == "" || record[0] == "sep=":
 		case header == nil:
 			header, err = f.Header(record)

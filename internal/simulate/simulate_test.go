@@ -94,6 +94,7 @@ func TestTraceFormats(t *testing.T) {
 		"pods,gpus,duration,max_runtime\n2,8,5400,2h",
 		"\ufeffPods; GPUs; Duration; Max runtime\r\n2.0; 8; 1h30m; 7200\r\n;;;\r\n",
 		"pods,gpus,duration,max_runtime,\r2,8,5400,2h,\r",
+		"Jobs of December,,,\nExported on Monday, by the batch team\n\npods,gpus,duration,max_runtime\n2,8,90m,2h\n",
 		"# a comment\npods,gpus,duration,max_runtime,user\n\n2,8,90m,2h,\n",
 		`{"pods": 2, "gpus": 8, "duration": "90m", "maxRuntime": 7200, "user": null}` + "\n\n",
 	} {
@@ -108,6 +109,10 @@ func TestBadRowsNameTheirLine(t *testing.T) {
 		"duration,gpu\n1,1":                   `trace:1: "gpu" is not a column of a trace; the nearest is gpus`,
 		"duration,pods\n1,1\n\n1,0":           `trace:4: pods is "0", and must be a whole number from 1`,
 		"duration,pods\n1,1,1":                "trace:2: it has 3 fields, and the header 2",
+		"Jobs\nduration,gpu\n1,1":             `trace:2: "gpu" is not a column of a trace`,
+		"durration\n1":                        `trace: no line names its columns: "durration" is not a column of a trace; the nearest is duration`,
+		`{"durration": 1}`:                    `trace:1: "durration" is not a column of a trace`,
+		"PK\x03\x04\x14\x00":                  "trace: it is a binary file, such as a workbook",
 		"duration\nNaN":                       `trace:2: duration is "NaN"`,
 		"queue,duration\nResearch,1":          `trace:2: there is no queue "Research"; the nearest is research`,
 		"pods\n1":                             "trace:2: duration must be given",

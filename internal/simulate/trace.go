@@ -78,7 +78,21 @@ func readTime(text string, into *time.Duration) error {
 func ReadTrace(file string, data []byte, queues []string) ([]Job, error) {
 	queues = append(slices.Clone(queues), sealiftv1alpha1.DefaultQueue)
 	var jobs []Job
-	err := sheet.Format{Header: readHeader, Row: func(row map[string]string) error {
+	// stray is why the first line that was passed over is no header.
+	var stray error
+	headed := false
+	err := sheet.Format{Header: func(record []string) ([]string, error) {
+		header, err := readHeader(record)
+		if isTitle(record) {
+			stray = cmp.Or(stray, err)
+			return nil, nil
+		}
+		headed = true
+		return header, err
+	}, Row: func(row map[string]string) error {
+		if len(row) == 0 && stray != nil {
+			return stray
+		}
 		job, err := readRow(row)
 		if err == nil && !slices.Contains(queues, job.Queue) {
 			err = fmt.Errorf("there is no queue %q; the nearest is %s, and --queues defines more", job.Queue, spelling.Nearest(job.Queue, queues))
@@ -90,6 +104,8 @@ func ReadTrace(file string, data []byte, queues []string) ([]Job, error) {
 	switch {
 	case err != nil:
 		return nil, err
+	case !headed && stray != nil:
+		return nil, fmt.Errorf("%s: no line names its columns: %w", file, stray)
 	case len(jobs) == 0:
 		return nil, fmt.Errorf("%s: it holds no jobs", file)
 	}
@@ -106,6 +122,14 @@ func column(heading string) (string, error) {
 		}
 	}
 	return "", fmt.Errorf("%q is not a column of a trace; the nearest is %s", heading, spelling.Nearest(heading, names))
+}
+
+// isTitle reports whether a line names no column at all.
+func isTitle(record []string) bool {
+	return !slices.ContainsFunc(record, func(heading string) bool {
+		_, err := column(heading)
+		return err == nil
+	})
 }
 
 func readRow(row map[string]string) (Job, error) {

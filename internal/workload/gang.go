@@ -15,12 +15,6 @@ import (
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 )
 
-// Limits on a gang. They are well above what clusters run.
-const (
-	MaxPods    = 100_000
-	MaxPodSets = 64
-)
-
 var (
 	// PodGroupKind is the kind that makes a member's scheduler bind a gang whole.
 	PodGroupKind = schema.GroupKind{Group: "scheduling.k8s.io", Kind: "PodGroup"}
