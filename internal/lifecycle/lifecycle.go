@@ -65,6 +65,8 @@ type Work struct {
 
 // Decision is what must happen now.
 type Decision struct {
+	// Doubt must be settled before any of the rest is done.
+	Doubt Doubt
 	// End is the record of an attempt that has just ended. It and Claim go into the binding in one write.
 	End   *sealiftv1alpha1.Attempt
 	Claim Claim
@@ -164,6 +166,7 @@ func Decide(o Observation) Decision {
 		m.next.Finalizer = hasFinalizer(wrapper) || m.Work != nil || m.next.Work == WorkDeliver
 	}
 	m.announce()
+	m.next.Doubt = m.doubt()
 	return m.next
 }
 

@@ -116,7 +116,7 @@ func (r *reconciler) deliver(ctx context.Context, j *job) error {
 		return err
 	}
 	if live.UID != j.binding.UID || live.Generation != j.binding.Generation || !equality.Semantic.DeepEqual(live.Annotations, j.binding.Annotations) {
-		return apierrors.NewConflict(workv1alpha2.GroupVersion.WithResource(workv1alpha2.ResourcePluralResourceBinding).GroupResource(), live.Name, errStale)
+		return cacheIsBehind(j)
 	}
 	version, err := r.podGroupVersion(ctx, j.binding.Member())
 	if err != nil {

@@ -106,7 +106,7 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	if end := decision.End; end != nil && end.Ending != sealiftv1alpha1.EndingSucceeded && r.newsOnItsWay(ctx, j) {
 		return reconcile.Result{RequeueAfter: time.Second}, nil // It mostly brings its own event first.
 	}
-	for _, step := range []func(context.Context, *job, lifecycle.Decision) error{r.keepResources, r.storeBinding, r.actOnWork, r.storeWrapper} {
+	for _, step := range []func(context.Context, *job, lifecycle.Decision) error{r.settleDoubt, r.keepResources, r.storeBinding, r.actOnWork, r.storeWrapper} {
 		if err := step(ctx, j, decision); apierrors.IsConflict(err) {
 			return reconcile.Result{}, nil // The newer object brings its own event.
 		} else if err != nil {

@@ -26,16 +26,24 @@ func (l *lane) genuine(ctx context.Context, work *workv1alpha1.Work) (bool, erro
 	if memo.genuine == work.UID || binding.Stale(work) {
 		return true, nil
 	}
+	owner, err := l.owner(ctx, work)
+	if owner != nil {
+		memo.genuine = work.UID
+	}
+	return owner != nil, err
+}
+
+// owner is the binding that a Work was made for; nil if the API server has none.
+func (l *lane) owner(ctx context.Context, work *workv1alpha1.Work) (metav1.Object, error) {
 	for _, from := range []client.Reader{l.Cache, l.Live} {
 		switch b, err := controller.GetBinding(ctx, from, binding.Of(work)); {
 		case binding.MadeFor(work, b):
-			memo.genuine = work.UID
-			return true, nil
+			return b, nil
 		case client.IgnoreNotFound(err) != nil:
-			return false, err
+			return nil, err
 		}
 	}
-	return false, nil
+	return nil, nil //nolint:nilnil // None is an answer.
 }
 
 // drop deletes such a Work from the hub alone.
@@ -47,7 +55,11 @@ func (l *lane) drop(ctx context.Context, work *workv1alpha1.Work) error {
 }
 
 // current reports whether the API server has this very version of a Work. An earlier leader may have run it to its end since.
+// Nor is a Work current whose binding is being deleted: that may have looked for it a moment too soon, and given its room back.
 func (l *lane) current(ctx context.Context, work *workv1alpha1.Work) (bool, error) {
+	if owner, err := l.owner(ctx, work); owner == nil || owner.GetDeletionTimestamp() != nil {
+		return false, err
+	}
 	live := &metav1.PartialObjectMetadata{}
 	live.SetGroupVersionKind(workv1alpha1.GroupVersion.WithKind("Work"))
 	err := l.Live.Get(ctx, client.ObjectKeyFromObject(work), live)

@@ -1,0 +1,38 @@
+package appwrapper
+
+import (
+	"context"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+
+	workv1alpha1 "sealift.dev/sealift/api/work/v1alpha1"
+	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
+	"sealift.dev/sealift/internal/binding"
+	"sealift.dev/sealift/internal/lifecycle"
+)
+
+// settleDoubt reads live what a decision cannot take from the cache, and gives a conflict if the cache is behind.
+func (r *reconciler) settleDoubt(ctx context.Context, j *job, decision lifecycle.Decision) error {
+	switch decision.Doubt {
+	case lifecycle.DoubtNoWork:
+		var work workv1alpha1.Work
+		if err := r.Live.Get(ctx, j.binding.WorkKey(), &work); err != nil || binding.Stale(&work) {
+			return client.IgnoreNotFound(err)
+		}
+	case lifecycle.DoubtBinding:
+		var live workv1alpha2.ResourceBinding
+		err := r.Live.Get(ctx, binding.Key(client.ObjectKeyFromObject(j.Gang.Wrapper)), &live)
+		if err != nil || (j.binding != nil && live.ResourceVersion == j.binding.ResourceVersion) {
+			return client.IgnoreNotFound(err)
+		}
+	case lifecycle.DoubtNone:
+		return nil
+	}
+	return cacheIsBehind(j)
+}
+
+// cacheIsBehind drops a decision. The newer object brings its own event.
+func cacheIsBehind(j *job) error {
+	return apierrors.NewConflict(workv1alpha2.GroupVersion.WithResource(workv1alpha2.ResourcePluralResourceBinding).GroupResource(), j.Gang.Wrapper.Name, errStale)
+}
