@@ -33,7 +33,7 @@ type busyFleet struct {
 	running []string
 }
 
-const queues = 20
+const queues, placements, urgentGangs = 20, 20_000, 200
 
 func amounts(gpus, cpus int) corev1.ResourceList {
 	return corev1.ResourceList{
@@ -53,10 +53,14 @@ func newBusyFleet(members, nodes, backlog int) *busyFleet {
 		}
 		f.SetQueue(strconv.Itoa(i), spec)
 	}
+	shares := 0
+	for m := range members {
+		shares += 1 + m%10
+	}
 	for m := range members {
 		name := fmt.Sprint("member-", m)
 		f.SetMember(scheduler.Member{Name: name})
-		for i := range nodes / members * (1 + m%10) * 10 / 55 {
+		for i := range (nodes*(1+m%10) + shares/2) / shares {
 			kind := []struct {
 				model      string
 				gpus, cpus int
@@ -127,7 +131,7 @@ func (f *busyFleet) refill() int {
 func (f *busyFleet) placement() time.Duration {
 	var spent time.Duration
 	placed := 0
-	for placed < 20_000 {
+	for placed < placements {
 		began := time.Now()
 		f.endOne()
 		count := f.decide()
@@ -142,7 +146,7 @@ func (f *busyFleet) placement() time.Duration {
 // preemptions times urgent gangs of 4 x 8 GPUs, each from its submission to its evictions.
 func (f *busyFleet) preemptions(b *testing.B) []time.Duration {
 	var samples []time.Duration
-	for range 200 {
+	for range urgentGangs {
 		urgent := f.gang()
 		urgent.Needs.PriorityClass, urgent.Sets[0].Replicas, urgent.Sets[0].ReplicaRequirements.ResourceRequest = "urgent", 4, amounts(8, 40)
 		began := time.Now()
