@@ -50,7 +50,7 @@ demo: build ## Start the local fleet, run the example gang and print its logs
 
 # The end-to-end tests run the programs in bin/, which go test's cache cannot see.
 test: build bin/jobset ## Run the unit and end-to-end tests that need only Go
-	go test ./api/... ./internal/...
+	go test ./api/... ./internal/... ./test/soak/...
 	go test -count=1 -timeout 40m -parallel 4 -skip '$(LONG_TESTS)' ./test/e2e
 
 test-long: build terraform helm upstream-crds prometheus ## Test cloud resources, new clusters, monitoring, the tour, the installers and takeovers
@@ -83,7 +83,7 @@ check-generated: check-references $(CONTROLLER_GEN) ## Fail if "make generate" o
 	go mod tidy -diff
 
 bench: build terraform ## Measure the figures in docs/performance.md
-	go test -run '^$$' -bench . -benchtime 1x -timeout 90m -p 1 ./bench ./internal/provision
+	go test -run '^$$' -bench . -benchtime 1x -timeout 3h -p 1 ./bench ./internal/provision
 
 # Where this fails, the tests that need Terraform fail and say what to do. The others still run.
 terraform: $(TERRAFORM)

@@ -1,15 +1,13 @@
-.PHONY: soak soak-fleet test-audit
+SOAK_SEEDS ?= 100000
+SOAK_JOBS  ?= 1000
+SOAK_SEED  ?= 1
 
-SOAK_JOBS ?= 1000
-SOAK_SEED ?= 1
+.PHONY: soak soak-simulation soak-fleet
 
-soak: soak-fleet ## Run the long trials under faults; see docs/soak.md
+soak: soak-simulation soak-fleet ## Run the long trials under faults; see docs/faults.md
+
+soak-simulation:
+	go test -count=1 -v -timeout 0 -run Promises ./internal/faults -seeds $(SOAK_SEEDS)
 
 soak-fleet: build
 	go test -count=1 -v -timeout 90m ./test/soak -soak -jobs $(SOAK_JOBS) -seed $(SOAK_SEED)
-
-test: test-audit
-
-# The soak's parts that need no fleet.
-test-audit:
-	go test ./test/soak/...
