@@ -77,8 +77,10 @@ type footprint struct {
 	residentMiB, peakMiB float64
 }
 
-func hubProcess(b *testing.B, f *testfleet.Fleet) footprint {
-	process, err := procfs.NewProc(f.PID(b, "hub"))
+func hubProcess(b *testing.B, f *testfleet.Fleet) footprint { return footprintOf(b, f.PID(b, "hub")) }
+
+func footprintOf(b *testing.B, pid int) footprint {
+	process, err := procfs.NewProc(pid)
 	testfleet.Check(b, err)
 	stat, err := process.Stat()
 	testfleet.Check(b, err)

@@ -70,6 +70,7 @@ func (s scenario) run(b *testing.B, way route, jobs []*batchv1.Job) outcome {
 	}
 	var sending errgroup.Group
 	sending.SetLimit(submitters)
+	shares := readShares(b, f)
 	o := outcome{began: time.Now()}
 	for i, job := range jobs {
 		var object client.Object = build.Wrapper(job.Name, job)
@@ -84,7 +85,8 @@ func (s scenario) run(b *testing.B, way route, jobs []*batchv1.Job) outcome {
 		})
 	}
 	testfleet.Check(b, sending.Wait())
-	if o.jobs = pods.await(b); meter != nil {
+	o.jobs = pods.await(b)
+	if b.Log(readShares(b, f).perJob(shares, len(jobs))); meter != nil {
 		o.hub = meter.await(b)
 	}
 	return o

@@ -162,13 +162,19 @@ func (f *Fleet) Client(tb testing.TB, cluster string) client.WithWatch {
 // PID is that of one of the fleet's processes.
 func (f *Fleet) PID(tb testing.TB, name string) int {
 	tb.Helper()
-	var statuses []process.Status
-	Check(tb, json.Unmarshal([]byte(f.Must(tb, "local", "ps", "-o", "json")), &statuses))
+	statuses := f.Processes(tb)
 	at := slices.IndexFunc(statuses, func(s process.Status) bool { return s.Name == name })
 	if at < 0 {
 		tb.Fatalf("no process %s in %v", name, statuses)
 	}
 	return statuses[at].PID
+}
+
+// Processes lists those that the fleet runs now.
+func (f *Fleet) Processes(tb testing.TB) (statuses []process.Status) {
+	tb.Helper()
+	Check(tb, json.Unmarshal([]byte(f.Must(tb, "local", "ps", "-o", "json")), &statuses))
+	return statuses
 }
 
 // HubErrors is the error lines of the hub's log.
