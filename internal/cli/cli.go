@@ -5,21 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
-	"strconv"
 	"strings"
 	"syscall"
-	"unicode"
 
-	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 	"k8s.io/cli-runtime/pkg/genericclioptions"
 	"k8s.io/cli-runtime/pkg/genericiooptions"
-	"k8s.io/klog/v2"
-	"sigs.k8s.io/controller-runtime/pkg/log"
 
 	"sealift.dev/sealift/internal/local"
 )
@@ -118,30 +112,4 @@ func takes(least, most int) cobra.PositionalArgs {
 		}
 		return nil
 	}
-}
-
-// tell writes progress. Nothing can be done where a terminal has gone.
-func (a *app) tell(format string, args ...any) { say(a.ErrOut, format, args...) }
-
-func say(to io.Writer, format string, args ...any) {
-	fmt.Fprintln(to, printable(asTyped(fmt.Sprintf(format, args...))))
-}
-
-// printable spells out the control characters in a text, which may be a member's and must not command the terminal.
-func printable(text string) string {
-	var shown strings.Builder
-	for _, r := range text {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			shown.WriteString(strings.Trim(strconv.QuoteRuneToASCII(r), "'"))
-		} else {
-			shown.WriteRune(r)
-		}
-	}
-	return shown.String()
-}
-
-// quiet keeps the libraries' logs out of a command's output.
-func quiet() {
-	log.SetLogger(logr.Discard())
-	klog.SetLogger(logr.Discard())
 }

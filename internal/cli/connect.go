@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
@@ -26,6 +27,7 @@ import (
 	viewsv1alpha1 "sealift.dev/sealift/api/views/v1alpha1"
 	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
+	"sealift.dev/sealift/internal/install"
 	"sealift.dev/sealift/internal/local"
 	"sealift.dev/sealift/internal/plainjob"
 	"sealift.dev/sealift/internal/scheme"
@@ -175,4 +177,15 @@ var wrapperKind = workloadv1beta2.GroupVersion.WithKind(workloadv1beta2.AppWrapp
 
 func (h *hub) key(name string) client.ObjectKey {
 	return client.ObjectKey{Namespace: h.namespace, Name: name}
+}
+
+// administer connects to a cluster that may be no hub, or a broken one, and so repeats no request.
+func (a *app) administer() (*install.Cluster, *rest.Config, error) {
+	config, err := a.clientConfig()
+	if err != nil {
+		return nil, nil, err
+	}
+	config.Timeout = 20 * time.Second
+	cluster, err := install.Connect(config)
+	return cluster, config, err
 }

@@ -3,6 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -58,4 +59,8 @@ func (e exitError) Error() string { return fmt.Sprint(e.cause) }
 // absent tells an object that does not exist from a kind that the cluster does not serve.
 func absent(err error) bool {
 	return apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err)
+}
+
+func badFlag(name, value, form string) error {
+	return fmt.Errorf("--%s %s: %s", name, strconv.Quote(value), form)
 }

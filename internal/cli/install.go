@@ -78,17 +78,6 @@ func (a *app) install() *cobra.Command {
 	return command
 }
 
-// administer connects to a cluster that may be no hub, or a broken one, and so repeats no request.
-func (a *app) administer() (*install.Cluster, *rest.Config, error) {
-	config, err := a.clientConfig()
-	if err != nil {
-		return nil, nil, err
-	}
-	config.Timeout = 20 * time.Second
-	cluster, err := install.Connect(config)
-	return cluster, config, err
-}
-
 // installable refuses the local fleet's hub, which "sealift up" looks after.
 func (a *app) installable() (*install.Cluster, *rest.Config, error) {
 	cluster, config, err := a.administer()

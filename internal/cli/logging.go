@@ -10,6 +10,7 @@ import (
 	"github.com/go-logr/logr"
 	"github.com/spf13/cobra"
 	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/log"
 )
 
 // logged gives a long-running command --log-format and -v. Its RunE must be set already.
@@ -57,4 +58,10 @@ func logJSON(to io.Writer, verbosity uint8) {
 	})
 	slog.SetDefault(slog.New(handler))
 	klog.SetLoggerWithOptions(logr.FromSlogHandler(handler), klog.ContextualLogger(true))
+}
+
+// quiet keeps the libraries' logs out of a command's output.
+func quiet() {
+	log.SetLogger(logr.Discard())
+	klog.SetLogger(logr.Discard())
 }

@@ -65,10 +65,6 @@ func (f *runFlags) add(flags *pflag.FlagSet) {
 	flags.StringSliceVar(&f.after, "after", nil, "a job or an array that must succeed first")
 }
 
-func badFlag(name, value, form string) error {
-	return fmt.Errorf("--%s %s: %s", name, strconv.Quote(value), form)
-}
-
 // parse fills in the Job, but for its GPUs' labels, and returns their model. It reports all that is wrong at once.
 func (f *runFlags) parse(command []string) (model string, err error) {
 	model, err = f.parseAmounts()
