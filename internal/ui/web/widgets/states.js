@@ -13,7 +13,7 @@ export const loading = () => h('div.state.loading', { key: 'loading' }, 'Loading
 export const empty = (heading, ...more) => h('div.state', { key: 'empty' }, h('strong', null, heading), more.map((line) => line && h('p', null, line)));
 
 /** @param {Problem} problem @param {string} what @param {string} role The one that lets a user see it. */
-export function unavailable(problem, what, role) {
+function unavailable(problem, what, role) {
   if (problem.sort !== 'forbidden') return empty(`Cannot show ${what}.`, problem.message);
   return empty(`You may not see ${what}.`, ['An administrator can give you the role ', h('code', null, role), '.'], h('small', null, problem.message));
 }
