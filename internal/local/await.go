@@ -12,14 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/wait"
-	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/rest"
-	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	viewsv1alpha1 "sealift.dev/sealift/api/views/v1alpha1"
-	"sealift.dev/sealift/internal/install"
 	"sealift.dev/sealift/internal/local/fleet"
 )
 
@@ -49,23 +45,6 @@ func awaitPort(ctx context.Context, port int) error {
 	})
 }
 
-func restConfig(kubeconfig, server string) (*rest.Config, error) {
-	config, err := clientcmd.BuildConfigFromFlags(server, kubeconfig)
-	if err != nil {
-		return nil, err
-	}
-	config.QPS, config.Timeout, config.WarningHandler = -1, 30*time.Second, rest.NoWarnings{}
-	return config, nil
-}
-
-func discoveryClient(kubeconfig, server string) (*discovery.DiscoveryClient, error) {
-	config, err := restConfig(kubeconfig, server)
-	if err != nil {
-		return nil, err
-	}
-	return discovery.NewDiscoveryClientForConfig(config)
-}
-
 // awaitReadyz waits for a kubeconfig's API server, or for another server with a certificate from the same authority.
 func awaitReadyz(ctx context.Context, kubeconfig, server string) error {
 	api, err := discoveryClient(kubeconfig, server)
@@ -76,15 +55,6 @@ func awaitReadyz(ctx context.Context, kubeconfig, server string) error {
 	return await(ctx, func() error {
 		return client.IgnoreNotFound(api.RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error())
 	})
-}
-
-// connect returns a client once a cluster's API server is ready.
-func connect(ctx context.Context, kubeconfig string) (*install.Cluster, error) {
-	config, err := restConfig(kubeconfig, "")
-	if err = errors.Join(err, awaitReadyz(ctx, kubeconfig, "")); err != nil {
-		return nil, err
-	}
-	return install.Connect(config)
 }
 
 // awaitAggregation waits until an aggregated ClusterRole lets its holders watch something in an API group.

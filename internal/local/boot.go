@@ -49,7 +49,7 @@ func (s *supervisor) boot(ctx context.Context) error {
 	}
 	members := make([]*cluster, len(s.Fleet.Members))
 	for i, m := range s.Fleet.Members {
-		if members[i], err = s.newCluster(ctx, m.Name, s.Home.MemberKubeconfig(m.Name)); err != nil {
+		if members[i], err = s.newCluster(ctx, m.Name, s.Home.memberKubeconfig(m.Name)); err != nil {
 			return err
 		}
 		if err := s.startLink(context.WithoutCancel(ctx), members[i]); err != nil {

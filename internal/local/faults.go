@@ -51,7 +51,7 @@ func (h Home) FailNode(ctx context.Context, memberName, nodeName string, failed 
 	if err := h.hasMember(memberName); err != nil {
 		return err
 	}
-	admin, err := connect(ctx, h.MemberKubeconfig(memberName))
+	admin, err := connect(ctx, h.memberKubeconfig(memberName))
 	if err != nil {
 		return err
 	}

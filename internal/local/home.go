@@ -53,8 +53,8 @@ func (h Home) state(parts ...string) string { return h.path(append([]string{"sta
 // Kubeconfig is the administrator's kubeconfig for the hub.
 func (h Home) Kubeconfig() string { return h.path("kubeconfig") }
 
-// MemberKubeconfig is the administrator's kubeconfig for a member.
-func (h Home) MemberKubeconfig(name string) string { return h.path("members", name, "kubeconfig") }
+// memberKubeconfig is the administrator's kubeconfig for a member.
+func (h Home) memberKubeconfig(name string) string { return h.path("members", name, "kubeconfig") }
 
 func (h Home) log(process string) string {
 	return h.path("logs", strings.ReplaceAll(process, "/", ".")+".log")

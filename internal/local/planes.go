@@ -91,7 +91,7 @@ func (p *planes) Start(ctx context.Context, uid types.UID, name string) (provide
 // boot gives the hub's way in as the plane's address, so that "local cut" works on it.
 func (p *planes) boot(ctx, linked context.Context, name string) (provider.Plane, error) {
 	s := p.s
-	c, err := s.newCluster(ctx, name, s.Home.MemberKubeconfig(name))
+	c, err := s.newCluster(ctx, name, s.Home.memberKubeconfig(name))
 	if err != nil {
 		return provider.Plane{}, err
 	}

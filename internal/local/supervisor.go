@@ -130,3 +130,13 @@ func lastWords(log string) string {
 	line := text[bytes.LastIndexByte(text, '\n')+1:]
 	return ": " + strings.ToValidUTF8(string(line[max(len(line)-longest, 0):]), "")
 }
+
+// Processes lists the fleet's servers.
+func (h Home) Processes() ([]process.Status, error) {
+	if !h.Running() {
+		return nil, ErrNotRunning
+	}
+	statuses := []process.Status{}
+	err := readJSON(h.state("processes.json"), &statuses)
+	return statuses, err
+}

@@ -11,14 +11,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"syscall"
-	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 
 	"sealift.dev/sealift/internal/local/fleet"
-	"sealift.dev/sealift/internal/local/process"
 )
 
 // The hidden commands under "sealift local" by which the fleet runs this same program.
@@ -171,44 +168,4 @@ func (l launch) start(ctx context.Context, progress func(string)) error {
 		failure = "interrupted; nothing is left running"
 	}
 	return errors.Join(errors.New(failure), l.Home.awaitEmpty(context.WithoutCancel(ctx), stopWithin))
-}
-
-const stopWithin = 30*time.Second + runnerPatience
-
-// Down stops the fleet and returns once its last process has gone. With purge it deletes the fleet's data too.
-func (h Home) Down(ctx context.Context, purge bool) error {
-	if !h.Exists() {
-		return nil
-	}
-	turn, err := lock(ctx, string(h), os.O_RDONLY)
-	if err != nil {
-		return err
-	}
-	defer turn.Close()
-	for _, signal := range []syscall.Signal{syscall.SIGTERM, syscall.SIGKILL} {
-		text, _ := os.ReadFile(h.state(supervisorLock))
-		if pid, _ := strconv.Atoi(string(text)); pid > 0 && h.Running() {
-			_ = syscall.Kill(pid, signal) // The wait shows whether it worked.
-		}
-		if err = h.awaitEmpty(ctx, stopWithin); err == nil || ctx.Err() != nil {
-			break
-		}
-	}
-	if err != nil {
-		return fmt.Errorf("some of the fleet's processes have not stopped: %w", err)
-	}
-	if purge {
-		return h.purge()
-	}
-	return nil
-}
-
-// Processes lists the fleet's servers.
-func (h Home) Processes() ([]process.Status, error) {
-	if !h.Running() {
-		return nil, ErrNotRunning
-	}
-	statuses := []process.Status{}
-	err := readJSON(h.state("processes.json"), &statuses)
-	return statuses, err
 }

@@ -1,5 +1,5 @@
 // Package node is the stand-in for a local member's kubelets. It registers the
-// nodes, keeps their leases, runs or simulates their pods and serves the logs.
+// nodes, keeps their leases, runs or simulates their pods and serves their logs and streams.
 // It is the only part of a local member that is not real Kubernetes.
 package node
 
@@ -32,7 +32,7 @@ type Config struct {
 	Kubeconfig string
 	// Dir holds a folder for each pod.
 	Dir string
-	// The log server listens on Port, and answers only to a certificate of ClientName from ClientCA.
+	// The server of logs and streams listens on Port, and answers only to a certificate of ClientName from ClientCA.
 	Port       int
 	Serving    pki.Pair
 	ClientCA   string
@@ -80,7 +80,7 @@ func Run(ctx context.Context, config Config, token *os.File) error {
 		return err
 	}
 	a.sweepFolders()
-	return a.serveLogs(ctx)
+	return a.serve(ctx)
 }
 
 func (a *agent) seePod(pod *corev1.Pod, gone bool) {

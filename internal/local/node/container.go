@@ -4,38 +4,18 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
-	"strconv"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"sealift.dev/sealift/internal/local/process"
-)
-
-// HostImage marks a container that really runs, as a process of the user. Every other image is simulated.
-const HostImage = "sealift.dev/host"
-
-// Pod annotations that say how its simulated containers behave.
-const (
-	RunForAnnotation     = "local.sealift.dev/run-for"
-	ExitCodeAnnotation   = "local.sealift.dev/exit-code"
-	ExitReasonAnnotation = "local.sealift.dev/exit-reason"
-	PullErrorAnnotation  = "local.sealift.dev/pull-error"
 )
 
 const (
-	defaultRunFor = 5 * time.Second
-	forEver       = time.Duration(math.MaxInt64)
 	// Exit codes after SIGKILL and SIGTERM.
 	killed, terminated = 137, 143
 	// A kubelet restarts a container at once the first time, and then backs off.
 	firstBackOff, longestBackOff = 10 * time.Second, 5 * time.Minute
 )
-
-func isHost(image string) bool { return image == HostImage || strings.HasPrefix(image, HostImage+":") }
 
 type container struct {
 	*podRun
@@ -101,7 +81,7 @@ func (c container) await() task {
 
 // plan gives, with an error, the reason for which a kubelet would hold the container back.
 func (c container) plan() (task, string, error) {
-	if message := c.pod.Annotations[PullErrorAnnotation]; message != "" && !isHost(c.spec.Image) {
+	if message := c.pod.Annotations[pullErrorAnnotation]; message != "" && !isHost(c.spec.Image) {
 		return nil, "ErrImagePull", errors.New(message)
 	}
 	// A simulated container needs its ConfigMaps and Secrets as much as a real one.
@@ -148,74 +128,4 @@ func terminate(s *corev1.ContainerStatus, code int32, reason string) {
 	s.State = corev1.ContainerState{Terminated: &corev1.ContainerStateTerminated{
 		ExitCode: code, Reason: cmp.Or(reason, usual), StartedAt: s.State.Running.StartedAt, FinishedAt: metav1.Now(),
 	}}
-}
-
-func (c container) simulatedTask() (task, error) {
-	runFor, code, reason := defaultRunFor, int64(0), ""
-	switch {
-	case c.policy == corev1.RestartPolicyAlways:
-		runFor = forEver
-	case c.init:
-		runFor = 0
-	}
-	if annotations := c.pod.Annotations; !c.init {
-		var err error
-		if text, set := annotations[RunForAnnotation]; set {
-			if runFor, err = time.ParseDuration(text); err != nil {
-				return nil, fmt.Errorf("annotation %s must be a duration, such as 30s, and not %q", RunForAnnotation, text)
-			}
-		}
-		if code, err = strconv.ParseInt(cmp.Or(annotations[ExitCodeAnnotation], "0"), 10, 32); err != nil {
-			return nil, fmt.Errorf("annotation %s must be a number, and not %q", ExitCodeAnnotation, annotations[ExitCodeAnnotation])
-		}
-		reason = annotations[ExitReasonAnnotation]
-	}
-	return func(log *logWriter, since time.Time) (int32, string) {
-		fmt.Fprintf(log, "(simulated: the local fleet does not run the image %s; only %s really runs)\n", c.spec.Image, HostImage)
-		if sleep(c.stopping, runFor-time.Since(since)) {
-			return int32(code), reason
-		}
-		if c.node.Pool.SlowStop && closed(c.deleted) {
-			<-c.graceOver
-			return killed, ""
-		}
-		return terminated, ""
-	}, nil
-}
-
-func (c container) hostTask(env *environment) (task, error) {
-	command := process.Command{Env: env.list()}
-	for _, arg := range append(append([]string(nil), c.spec.Command...), c.spec.Args...) {
-		command.Args = append(command.Args, env.expand(arg))
-	}
-	if len(command.Args) == 0 {
-		return nil, errors.New("a container with the image " + HostImage + " needs a command")
-	}
-	var err error
-	if command.Dir, err = c.mount(); err != nil {
-		return nil, err
-	}
-	return func(log *logWriter, _ time.Time) (int32, string) {
-		running, err := process.StartContained(c.agent.Keeper, c.agent.token, command, process.Streams{Out: log, Err: log})
-		if err != nil {
-			fmt.Fprintln(log, err)
-			return process.StartFailed, "StartError"
-		}
-		ended := make(chan struct{})
-		defer close(ended)
-		go func() {
-			for _, step := range []struct {
-				when <-chan struct{}
-				send func()
-			}{{c.stopping, running.Terminate}, {c.graceOver, running.Kill}} {
-				select {
-				case <-step.when:
-					step.send()
-				case <-ended:
-					return
-				}
-			}
-		}()
-		return running.Wait(), ""
-	}, nil
 }
