@@ -7,12 +7,14 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 	"sealift.dev/sealift/internal/binding"
+	"sealift.dev/sealift/internal/workload"
 )
 
 // job is a wrapper and its binding, which is nil until the job first seeks room.
@@ -58,4 +60,15 @@ func (j job) attempts() []sealiftv1alpha1.Attempt {
 	}
 	running.Fault = j.binding.Report().First(func(o *sealiftv1alpha1.ObjectReport) *sealiftv1alpha1.Fault { return o.Failure })
 	return append(history, running)
+}
+
+// ranks counts the job's ranks. A Job that runs in waves has more of them than pods, wherever it stands among the components.
+func (j job) ranks() int64 {
+	gang, _ := workload.Parse(j.AppWrapper) // What cannot be read of it has no pods.
+	ranks, _ := workload.Size(gang.Demand())
+	for _, component := range gang.Components {
+		completions, _, _ := unstructured.NestedInt64(component.Object.Object, "spec", "completions")
+		ranks = max(ranks, completions)
+	}
+	return ranks
 }

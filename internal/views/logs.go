@@ -13,14 +13,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	viewsv1alpha1 "sealift.dev/sealift/api/views/v1alpha1"
 	"sealift.dev/sealift/internal/keptlog"
 	"sealift.dev/sealift/internal/member"
-	"sealift.dev/sealift/internal/workload"
 )
 
 const (
@@ -46,12 +44,8 @@ func (s *server) writeLogs(r *http.Request, out *lineWriter) error {
 	if err = cmp.Or(filterErr, err); err != nil {
 		return err
 	}
-	if gang, _ := workload.Parse(j.AppWrapper); filter.rank != nil && len(gang.PodSets()) > 0 {
-		// A Job that runs in waves has more ranks than pods.
-		completions, _, _ := unstructured.NestedInt64(gang.Components[0].Object.Object, "spec", "completions")
-		if pods, _ := workload.Size(gang.Demand()); *filter.rank >= max(pods, completions) {
-			return apierrors.NewBadRequest(fmt.Sprintf("%s has no rank %d; it has 0 to %d", j.Name, *filter.rank, max(pods, completions)-1))
-		}
+	if ranks := j.ranks(); filter.rank != nil && ranks > 0 && *filter.rank >= ranks {
+		return apierrors.NewBadRequest(fmt.Sprintf("%s has no rank %d; it has 0 to %d", j.Name, *filter.rank, ranks-1))
 	}
 	attempts := j.attempts()
 	at := len(attempts) - 1

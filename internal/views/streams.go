@@ -82,5 +82,5 @@ func (s *server) target(r *http.Request, subresource string) (*member.Link, *cor
 			return state.Link, pod, nil
 		}
 	}
-	return nil, nil, apierrors.NewBadRequest(fmt.Sprintf("rank %d of %s is not running; it has ranks 0 to %d", ptr.Deref(rank, 0), j.Name, j.binding.Spec.Replicas-1))
+	return nil, nil, apierrors.NewBadRequest(fmt.Sprintf("rank %d of %s is not running; it has ranks 0 to %d", ptr.Deref(rank, 0), j.Name, j.ranks()-1))
 }
