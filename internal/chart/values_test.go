@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
 )
 
 func TestSetGoesByTheSchemasType(t *testing.T) {
@@ -56,6 +57,22 @@ func TestBadValuesNameTheirCause(t *testing.T) {
 		}
 		if err == nil || !strings.Contains(err.Error(), cause) {
 			t.Errorf("%s: got %v, want %q", text, err, cause)
+		}
+	}
+}
+
+func TestAValuesFileReadsTheSameHoweverItWasSaved(t *testing.T) {
+	const plain = "hub:\n  replicas: 3\ncertificates:\n  caBundle: |\n    a\n    b\n"
+	windows := strings.ReplaceAll(plain, "\n", "\r\n")
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := Values{"hub": map[string]any{"replicas": int64(3)}, "certificates": map[string]any{"caBundle": "a\nb\n"}}
+	for name, text := range map[string]string{"plain": plain, "a byte order mark": "\ufeff" + plain, "Windows line ends": windows, "UTF-16": utf16} {
+		got, err := Values{}.Merge("file", []byte(text))
+		if diff := cmp.Diff(want, got); diff != "" || err != nil {
+			t.Errorf("%s: %v\n%s", name, err, diff)
 		}
 	}
 }
