@@ -21,3 +21,12 @@ func (s *Scheduler) Backlog() []InLine {
 
 // Waiting counts the gangs in the Backlog.
 func (s *Scheduler) Waiting() int { return len(s.waiting) }
+
+// WaitsIn names the queue that a gang waits in. It is empty for one that does not wait, or that no queue will have.
+func (s *Scheduler) WaitsIn(id string) string {
+	w := s.waiting[id]
+	if w == nil || w.class.queue == nil {
+		return ""
+	}
+	return w.class.queue.name
+}

@@ -2,13 +2,11 @@ package scheduler
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
 
-	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
 )
 
@@ -160,58 +158,6 @@ func (s *Scheduler) foresee(w *waiter) (string, int) {
 	return "", 0
 }
 
-// admit checks everything but room, and gives the gang as the member would see it.
-func (s *Scheduler) admit(c *class, m *member) (*layout, Verdict) {
-	v := Verdict{Member: m.Name, Pods: c.pods, Fits: -1}
-	if v.Obstacle, v.Detail = s.obstacle(c, m); v.Obstacle != ObstacleNone {
-		v.Never = v.Obstacle != ObstacleUnavailable && v.Obstacle != ObstacleBarred
-		return nil, v
-	}
-	l, problem := s.tailor(c.demand, m)
-	if lacked := m.lacks(c.demand); lacked != nil {
-		problem = "has no " + lacked.String() + " of its own"
-	}
-	if problem != "" {
-		v.Obstacle, v.Detail, v.Never = ObstaclePolicy, problem, true
-	} else if v.Detail, v.Never = s.overQuota(c.demand, l, m); v.Detail != "" {
-		v.Obstacle = ObstacleResourceQuota
-	}
-	return l, v
-}
-
-func (s *Scheduler) obstacle(c *class, m *member) (Obstacle, string) {
-	switch {
-	case len(c.needs.Members) > 0 && !slices.Contains(c.needs.Members, m.Name):
-		return ObstacleNotListed, ""
-	case !c.queue.members.Matches(m.Labels):
-		return ObstacleNotSelected, c.queue.name
-	case m.Workspace != "" && m.Workspace != s.WorkspaceOf(c.namespace):
-		return ObstacleWorkspace, m.Workspace
-	case !m.usable():
-		return ObstacleUnavailable, m.Unavailable
-	}
-	var unserved, denied []string
-	for _, kind := range c.needs.Kinds {
-		if allowed, served := m.Kinds[kind]; !served {
-			unserved = append(unserved, kind.String())
-		} else if !allowed {
-			denied = append(denied, kind.String())
-		}
-	}
-	barred := slices.IndexFunc(c.needs.Barred, func(bar sealiftv1alpha1.Bar) bool { return bar.Member == m.Name })
-	switch {
-	case len(unserved) > 0:
-		return ObstacleKindNotServed, strings.Join(unserved, ", ")
-	case len(denied) > 0:
-		return ObstacleKindNotAllowed, strings.Join(denied, ", ")
-	case m.ClosedNamespaces.Has(c.namespace):
-		return ObstacleNamespace, c.namespace
-	case barred >= 0:
-		return ObstacleBarred, c.needs.Barred[barred].Message
-	}
-	return ObstacleNone, ""
-}
-
 // verdict takes away one limit after another, until the gang fits. The last one is the reason.
 func (s *Scheduler) verdict(w *waiter, m *member) Verdict {
 	c := w.class
@@ -257,54 +203,4 @@ func (s *Scheduler) verdict(w *waiter, m *member) Verdict {
 		v.Obstacle, v.Shortfall = ObstacleRoom, t.shortfall()
 	}
 	return v
-}
-
-// hope is what is known of whether a class could ever run.
-type hope struct {
-	// witness is a member that could hold it when idle, or may once it is in reach.
-	witness   *member
-	checkedAt uint64
-}
-
-// hopeful looks only at the members that have changed since it last did.
-func (s *Scheduler) hopeful(c *class) bool {
-	h := &c.hope
-	if h.checkedAt >= max(s.reshapedAt, 1) || (h.witness != nil && h.witness.reshapedAt <= h.checkedAt) {
-		return h.witness != nil
-	}
-	since := h.checkedAt
-	if h.witness != nil {
-		since = 0
-	}
-	*h = hope{checkedAt: s.clock}
-	idle := terms{gang: &Gang{Needs: *c.needs}, queue: c.queue, view: viewIdle}
-	for _, m := range s.members {
-		if !m.joined || m.reshapedAt <= since {
-			continue
-		}
-		if _, v := s.admit(c, m); !v.Never && (v.Obstacle == ObstacleUnavailable || v.Obstacle == ObstacleBarred || s.attempt(c, m, idle).fits() || s.growOn(c, m, idle) != nil) {
-			h.witness = m
-			break
-		}
-	}
-	return h.witness != nil
-}
-
-func (s *Scheduler) waitOf(c *class) Wait {
-	e := Explanation{Sets: c.asked, Hindrance: c.hindrance, Missing: s.missing(c.demand)}
-	if c.hindrance.Sort != notHindered || e.Missing != "" {
-		return e.wait(false, 0)
-	}
-	if e.Queue, e.Provisions = c.queue.name, c.queue.spec.Provisioning != nil; s.hopeful(c) {
-		return e.wait(false, 0)
-	}
-	w, members := &waiter{Gang: Gang{Needs: *c.needs}, class: c}, 0
-	for _, m := range s.members {
-		if m.joined {
-			if members++; members <= maxReasonsInMessage {
-				e.Verdicts = append(e.Verdicts, s.verdict(w, m))
-			}
-		}
-	}
-	return e.wait(true, members)
 }

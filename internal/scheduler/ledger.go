@@ -7,7 +7,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
-	"sealift.dev/sealift/internal/workload"
 )
 
 // Pod is a pod that has a node and has not ended, whoever started it; or the devices that a claim has been given.
@@ -202,12 +201,4 @@ func (t *tenant) reserve() {
 			t.member.occupy(o, pods)
 		}
 	}
-}
-
-// usage is what a pod of the set counts for in a ResourceQuota.
-func (set *heldSet) usage(d *dimensions) corev1.ResourceList {
-	if set.outline == nil {
-		return nil
-	}
-	return quotaUsage(d.list(set.request), workload.TemplateLimits(set.outline))
 }

@@ -74,12 +74,3 @@ func (d *dimensions) gpuCounter() func(vector) int64 {
 		return count
 	}
 }
-
-// WaitsIn names the queue that a gang waits in. It is empty for one that does not wait, or that no queue will have.
-func (s *Scheduler) WaitsIn(id string) string {
-	w := s.waiting[id]
-	if w == nil || w.class.queue == nil {
-		return ""
-	}
-	return w.class.queue.name
-}

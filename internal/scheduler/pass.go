@@ -236,32 +236,3 @@ func (t *trial) describe(shares []share, grant *sealiftv1alpha1.Grant) []sealift
 	}
 	return described
 }
-
-// tellWaits gives a reason to each gang that is new in line, and to those whose reason has changed.
-func (p *pass) tellWaits() {
-	news := p.arrivals
-	if p.arrivals = nil; p.explainedAt != p.reshapedAt {
-		p.explainedAt = p.reshapedAt
-		for _, c := range p.classes {
-			if wait := p.waitOf(c); wait != c.wait {
-				c.wait = wait
-				for w := range c.waiters {
-					news = append(news, w)
-				}
-			}
-		}
-		slices.SortFunc(news, byAge)
-	}
-	for _, w := range news {
-		if w.arrived = false; p.waiting[w.ID] != w {
-			continue
-		}
-		if w.class.wait == (Wait{}) {
-			w.class.wait = p.waitOf(w.class)
-		}
-		if w.told != w.class.wait {
-			w.told = w.class.wait
-			p.decisions = append(p.decisions, Decision{Gang: w.ID, Wait: w.told})
-		}
-	}
-}

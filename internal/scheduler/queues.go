@@ -242,42 +242,6 @@ func (q *quota) borrowed(use, into vector) vector {
 	return into
 }
 
-// fairness is how a queue stands against the others.
-type fairness struct {
-	version, reshapedAt uint64
-	borrowed            vector
-	// share is the largest part of the fleet that it has borrowed of any resource, over its
-	// weight. If it has borrowed nothing, share is below zero by the part of its guarantee that is unused.
-	share float64
-	// owed says that some of its guarantee is unused.
-	owed bool
-}
-
-func (s *Scheduler) fairnessOf(q *queue) *fairness {
-	f := &q.fairness
-	if f.version == q.version && f.reshapedAt == s.reshapedAt {
-		return f
-	}
-	clear(f.borrowed)
-	*f = fairness{version: q.version, reshapedAt: s.reshapedAt, borrowed: f.borrowed}
-	unused := 0.0
-	for _, quota := range q.quotas {
-		f.borrowed = quota.borrowed(quota.settled, f.borrowed)
-		for _, b := range quota.guaranteed {
-			unused = max(unused, 1-float64(quota.settled.at(b.dim))/float64(b.amount))
-		}
-	}
-	for dim, amount := range f.borrowed {
-		if dim != dimPods && amount > 0 {
-			f.share = max(f.share, float64(amount)/float64(max(s.capacity.at(dim), amount))/float64(q.weight()))
-		}
-	}
-	if f.owed = unused > 0; f.share == 0 {
-		f.share = -unused
-	}
-	return f
-}
-
 // Usage gives the status of a queue.
 func (s *Scheduler) Usage(name string) sealiftv1alpha1.QueueStatus {
 	s.refresh()

@@ -166,3 +166,6 @@ func (s *Scheduler) reopenAll() {
 		}
 	}
 }
+
+// Version changes whenever something that did not fit may now.
+func (s *Scheduler) Version() uint64 { return s.clock }

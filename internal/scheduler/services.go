@@ -271,6 +271,3 @@ func (s *Scheduler) binding(m *member, tenants []*tenant) bool {
 func (s *Scheduler) crowded(c *class, m *member) bool {
 	return c.size.total > 0 && (len(m.awaitedBy) > 0 || s.binding(m, m.straying))
 }
-
-// Version changes whenever something that did not fit may now.
-func (s *Scheduler) Version() uint64 { return s.clock }
