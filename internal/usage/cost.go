@@ -2,14 +2,10 @@ package usage
 
 import (
 	"cmp"
-	"fmt"
 	"math"
-	"strconv"
 	"strings"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
@@ -60,27 +56,4 @@ func Rate(podSets []workv1alpha2.Component, hourlyUSD string) Amount {
 		}
 	}
 	return rate
-}
-
-// Standing says how a month's usage stands against a budget. Its message has no figure that changes as jobs run.
-func Standing(budget sealiftv1alpha1.Budget, used Amount, now time.Time) metav1.Condition {
-	condition := metav1.Condition{Type: sealiftv1alpha1.QueueBudgetSpent, Status: metav1.ConditionTrue, Reason: "Spent"}
-	spent := func(limit string) string {
-		return fmt.Sprintf("has spent its monthly budget of %s; new work starts on %s, or once that is raised", limit, MonthOf(now).AddDate(0, 1, 0).Format(time.DateOnly))
-	}
-	var dollars limits.Money
-	if budget.USD != nil {
-		dollars = limits.Money(math.Round(budget.USD.AsApproximateFloat64() * float64(limits.Dollar)))
-	}
-	switch {
-	case budget.GPUHours != nil && used.GPUHours >= budget.GPUHours.AsApproximateFloat64():
-		condition.Message = spent(strconv.FormatFloat(budget.GPUHours.AsApproximateFloat64(), 'g', 9, 64) + " GPU-hours")
-	case budget.USD != nil && used.Cost >= dollars:
-		condition.Message = spent(dollars.String())
-	case budget.USD != nil && used.Unpriced:
-		condition.Status, condition.Reason, condition.Message = metav1.ConditionFalse, "PriceUnknown", "some of its work ran on nodes whose price is unknown, and does not count against its dollars"
-	default:
-		condition.Status, condition.Reason = metav1.ConditionFalse, "WithinBudget"
-	}
-	return condition
 }

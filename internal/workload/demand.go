@@ -99,3 +99,11 @@ func CheckResources(list corev1.ResourceList, path *field.Path) field.ErrorList 
 	}
 	return errs
 }
+
+// Size gives a gang's pods and GPUs in all.
+func Size(demand []workv1alpha2.Component) (pods, gpus int64) {
+	for _, set := range demand {
+		pods, gpus = pods+int64(set.Replicas), gpus+int64(set.Replicas)*new(set.ReplicaRequirements.ResourceRequest[GPU]).Value()
+	}
+	return pods, gpus
+}

@@ -11,7 +11,6 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
-	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 )
 
@@ -186,14 +185,6 @@ func (c *Component) NameAtHome(name string) string {
 		return name
 	}
 	return suffixed(name[:min(len(name), 40)]+"-", name)
-}
-
-// Size gives a gang's pods and GPUs in all.
-func Size(demand []workv1alpha2.Component) (pods, gpus int64) {
-	for _, set := range demand {
-		pods, gpus = pods+int64(set.Replicas), gpus+int64(set.Replicas)*new(set.ReplicaRequirements.ResourceRequest[GPU]).Value()
-	}
-	return pods, gpus
 }
 
 // Pods is how many pods the component runs at once.

@@ -87,10 +87,6 @@ func endedBy(success, failure []string) func(cursor) (sealiftv1alpha1.ObjectStat
 	}
 }
 
-func read(object *unstructured.Unstructured) cursor {
-	return cursor{path: pathRoot, value: object.Object, problems: new([]error)}
-}
-
 // Plural is the resource name of a workload kind that Sealift knows.
 func Plural(kind schema.GroupVersionKind) (string, bool) {
 	plural, _ := meta.UnsafeGuessKindToResource(kind) // The guess is right for each of them.
