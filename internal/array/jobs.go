@@ -28,9 +28,6 @@ const (
 // placeholders also matches $$, after which a kubelet would expand nothing either.
 var placeholders = regexp.MustCompile(`\$\$|` + regexp.QuoteMeta(Placeholder))
 
-// JobName is that of an index's wrapper.
-func JobName(array string, index int) string { return array + "-" + strconv.Itoa(index) }
-
 // Template gives the job that an array repeats, with its placeholders still in it.
 func Template(a *sealiftv1alpha1.JobArray) *workloadv1beta2.AppWrapper {
 	own := a.DeepCopy()
@@ -46,7 +43,7 @@ func Template(a *sealiftv1alpha1.JobArray) *workloadv1beta2.AppWrapper {
 // Job gives the wrapper of one index.
 func Job(a *sealiftv1alpha1.JobArray, index int) *workloadv1beta2.AppWrapper {
 	wrapper, number := Template(a), strconv.Itoa(index)
-	wrapper.Name, wrapper.Finalizers = JobName(a.Name, index), []string{sealiftv1alpha1.OutcomeFinalizer}
+	wrapper.Name, wrapper.Finalizers = a.Name+"-"+number, []string{sealiftv1alpha1.OutcomeFinalizer}
 	wrapper.Labels = labels.Merge(wrapper.Labels, labels.Set{sealiftv1alpha1.ArrayLabel: a.Name, sealiftv1alpha1.ArrayIndexLabel: number})
 	wrapper.Annotations = labels.Merge(wrapper.Annotations, labels.Set{RoundAnnotation: strconv.Itoa(int(a.Spec.Rerun.Round))})
 	wrapper.OwnerReferences = []metav1.OwnerReference{*metav1.NewControllerRef(a, sealiftv1alpha1.GroupVersion.WithKind("JobArray"))}

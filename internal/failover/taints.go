@@ -51,7 +51,7 @@ func Closed(cluster *sealiftv1alpha1.MemberCluster, tolerations []corev1.Tolerat
 		if _, tolerated := tolerance(tolerations, taint); tolerated || mirrorsLink(taint) || taint.Key == sealiftv1alpha1.TaintUnschedulable {
 			continue
 		}
-		if taint.Key == sealiftv1alpha1.TaintDrain {
+		if IsDrain(taint) {
 			return "is being drained"
 		}
 		return "has the taint " + taint.ToString()

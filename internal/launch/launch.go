@@ -20,6 +20,7 @@ import (
 
 	viewsv1alpha1 "sealift.dev/sealift/api/views/v1alpha1"
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
+	"sealift.dev/sealift/internal/workload"
 )
 
 // MaxFileBytes bounds a job's files in all. They are stored with each attempt.
@@ -138,7 +139,7 @@ func (j Job) environment() (env []corev1.EnvVar) {
 	}
 	processes := int64(1)
 	for name, amount := range j.Resources {
-		if strings.HasSuffix(string(name), "/gpu") {
+		if workload.IsGPU(name) {
 			processes = max(processes, amount.Value())
 		}
 	}

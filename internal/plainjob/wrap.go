@@ -18,6 +18,7 @@ import (
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
+	"sealift.dev/sealift/internal/workload"
 )
 
 // The kinds.
@@ -78,9 +79,10 @@ func Wrap(object *unstructured.Unstructured) (*workloadv1beta2.AppWrapper, error
 
 func withoutIdentity(own map[string]string) map[string]string {
 	kept := labels.Merge(own, nil)
-	for _, key := range []string{batchv1.ControllerUidLabel, batchv1.JobNameLabel, "controller-uid", "job-name", sealiftv1alpha1.ArrayLabel} {
+	for _, key := range workload.JobIdentityLabels {
 		delete(kept, key)
 	}
+	delete(kept, sealiftv1alpha1.ArrayLabel)
 	return kept
 }
 

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"strings"
 
-	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -101,7 +100,7 @@ func strip(manifest *unstructured.Unstructured, own labels.Set) {
 			return
 		}
 		drop("spec", "selector")
-		for _, label := range []string{"controller-uid", batchv1.ControllerUidLabel, "job-name", batchv1.JobNameLabel} {
+		for _, label := range workload.JobIdentityLabels {
 			drop("spec", "template", "metadata", "labels", label)
 			delete(own, label)
 		}

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
+
+	"sealift.dev/sealift/internal/workload"
 )
 
 // Occupancy is a node as the ledger has it.
@@ -65,7 +67,7 @@ func (n *node) holders(gpus func(vector) int64) (all []Holder) {
 // their names, and takes the largest, since one GPU may be offered under several.
 func (d *dimensions) gpuCounter() func(vector) int64 {
 	dims := slices.DeleteFunc(slices.Clone(d.devices), func(dim int) bool {
-		return !strings.HasSuffix(string(d.names[dim]), "/gpu") && !strings.HasPrefix(string(d.names[dim]), "gpu.")
+		return !workload.IsGPU(d.names[dim]) && !strings.HasPrefix(string(d.names[dim]), "gpu.")
 	})
 	return func(v vector) (count int64) {
 		for _, dim := range dims {

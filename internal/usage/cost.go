@@ -3,7 +3,6 @@ package usage
 import (
 	"cmp"
 	"math"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
@@ -11,6 +10,7 @@ import (
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
 	"sealift.dev/sealift/internal/limits"
+	"sealift.dev/sealift/internal/workload"
 )
 
 // Node is what the price of a node follows from.
@@ -50,7 +50,7 @@ func Rate(podSets []workv1alpha2.Component, hourlyUSD string) Amount {
 		for name, amount := range ptr.Deref(set.ReplicaRequirements, workv1alpha2.ComponentReplicaRequirements{}).ResourceRequest {
 			if all := float64(set.Replicas) * amount.AsApproximateFloat64(); name == corev1.ResourceCPU {
 				rate.CPUHours += all
-			} else if strings.HasSuffix(string(name), "/gpu") {
+			} else if workload.IsGPU(name) {
 				rate.GPUHours += all
 			}
 		}

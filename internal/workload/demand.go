@@ -17,6 +17,9 @@ import (
 // GPU is the resource that tables and messages call GPUs. Every other extended resource is scheduled the same way.
 const GPU corev1.ResourceName = "nvidia.com/gpu"
 
+// IsGPU reports whether a resource is some vendor's GPUs.
+func IsGPU(name corev1.ResourceName) bool { return strings.HasSuffix(string(name), "/gpu") }
+
 // IsExtendedResource reports whether a resource is a device or the like, and not one of Kubernetes' own.
 func IsExtendedResource(name corev1.ResourceName) bool {
 	return strings.Contains(string(name), "/") && !strings.Contains(string(name), corev1.ResourceDefaultNamespacePrefix)

@@ -34,6 +34,9 @@ var jobKind = &kind{
 	strip:    [][]string{{"spec", "ttlSecondsAfterFinished"}, {"spec", "suspend"}, {"spec", "managedBy"}},
 }
 
+// JobIdentityLabels are those by which an API server ties a Job's pods to that very Job. A copy in another cluster gets its own.
+var JobIdentityLabels = []string{batchv1.ControllerUidLabel, batchv1.JobNameLabel, "controller-uid", "job-name"}
+
 func jobPods(job cursor) inferredSet {
 	pods := job.at("spec", "parallelism").count(1)
 	// Completions may run to millions, in waves, so they have no upper bound here.

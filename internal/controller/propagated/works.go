@@ -58,6 +58,13 @@ func (r *reconciler) remains(ctx context.Context, s *state, member string) bool 
 	return s.works[member] != nil && !r.Health(ctx, member).Fenced
 }
 
+// leavesDirectly reports whether a member's copy must go before any new one is made.
+func (s *state) leavesDirectly(member string) bool {
+	return slices.ContainsFunc(s.Spec.GracefulEvictionTasks, func(task workv1alpha2.GracefulEvictionTask) bool {
+		return task.FromCluster == member && binding.Directly(task)
+	})
+}
+
 func (r *reconciler) syncWorks(ctx context.Context, s *state) error {
 	if !s.Enrolled() {
 		return nil
@@ -65,10 +72,7 @@ func (r *reconciler) syncWorks(ctx context.Context, s *state) error {
 	var errs []error
 	targets := s.Targets()
 	for member, work := range s.works {
-		leaving := slices.ContainsFunc(s.Spec.GracefulEvictionTasks, func(task workv1alpha2.GracefulEvictionTask) bool {
-			return task.FromCluster == member && binding.Directly(task)
-		})
-		if s.current(member) == nil || leaving || (!slices.Contains(targets, member) && !s.Keeps(member)) {
+		if s.current(member) == nil || s.leavesDirectly(member) || (!slices.Contains(targets, member) && !s.Keeps(member)) {
 			errs = append(errs, r.retire(ctx, s, work))
 		}
 	}
@@ -130,9 +134,7 @@ func (r *reconciler) retire(ctx context.Context, s *state, work *workv1alpha1.Wo
 		return r.Delete(ctx, work)
 	}
 	before := work.DeepCopy()
-	if slices.ContainsFunc(s.Spec.GracefulEvictionTasks, func(task workv1alpha2.GracefulEvictionTask) bool {
-		return task.FromCluster == name && binding.Directly(task)
-	}) {
+	if s.leavesDirectly(name) {
 		metav1.SetMetaDataAnnotation(&work.ObjectMeta, sealiftv1alpha1.StopAnnotation, "true")
 	}
 	// A Work that was held, or had ended, may be behind its binding. A claim's data goes only with the hub's own claim.
