@@ -3,6 +3,7 @@
 package plainjob
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -70,11 +71,38 @@ func Wrap(object *unstructured.Unstructured) (*workloadv1beta2.AppWrapper, error
 	wrapper.SetGroupVersionKind(workloadv1beta2.GroupVersion.WithKind(workloadv1beta2.AppWrapperKind))
 	wrapper.Spec.Suspend, _, _ = unstructured.NestedBool(object.Object, "spec", "suspend")
 	for key, value := range own {
-		if strings.HasPrefix(key, workloadv1beta2.AnnotationPrefix) || strings.HasPrefix(key, sealiftv1alpha1.GroupName+"/") {
+		if isSetting(key) {
 			wrapper.Annotations[key] = value
 		}
 	}
 	return wrapper, err
+}
+
+// isSetting reports whether an annotation is one that a wrapper takes from its object.
+func isSetting(key string) bool {
+	return strings.HasPrefix(key, workloadv1beta2.AnnotationPrefix) || strings.HasPrefix(key, sealiftv1alpha1.GroupName+"/")
+}
+
+// Follow returns a stored wrapper with the suspension, priority and settings of the one that Wrap gives now. What others
+// have added besides stays. So do the marks of its user, which admission lets nobody change and upstream's webhook may have rewritten.
+func Follow(stored, wanted *workloadv1beta2.AppWrapper) *workloadv1beta2.AppWrapper {
+	next := stored.DeepCopy()
+	delete(next.Labels, sealiftv1alpha1.PriorityClassLabel)
+	delete(next.Labels, sealiftv1alpha1.KueuePriorityClassLabel)
+	maps.DeleteFunc(next.Annotations, func(key, _ string) bool { return isSetting(key) })
+	next.Spec.Suspend, next.Labels, next.Annotations = wanted.Spec.Suspend, labels.Merge(next.Labels, wanted.Labels), labels.Merge(next.Annotations, wanted.Annotations)
+	restore(next.Labels, stored.Labels, workloadv1beta2.UserLabel, workloadv1beta2.UserIDLabel)
+	restore(next.Annotations, stored.Annotations, sealiftv1alpha1.UserAnnotation)
+	return next
+}
+
+func restore(into, from map[string]string, keys ...string) {
+	for _, key := range keys {
+		delete(into, key)
+		if value, had := from[key]; had {
+			into[key] = value
+		}
+	}
 }
 
 func withoutIdentity(own map[string]string) map[string]string {

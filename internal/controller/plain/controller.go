@@ -16,7 +16,6 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/dynamic"
@@ -138,8 +137,7 @@ func (r *reconciler) keep(ctx context.Context, k key, object *unstructured.Unstr
 	if err != nil {
 		return err
 	}
-	next := wrapper.DeepCopy()
-	next.Spec.Suspend, next.Labels, next.Annotations = wanted.Spec.Suspend, labels.Merge(next.Labels, wanted.Labels), labels.Merge(next.Annotations, wanted.Annotations)
+	next := plainjob.Follow(wrapper, wanted)
 	if wrapper.DeletionTimestamp == nil && !equality.Semantic.DeepEqual(next, wrapper) {
 		if err := r.Client.Patch(ctx, next, client.MergeFrom(wrapper)); err != nil {
 			return r.refuse(object, err)
