@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -178,16 +177,16 @@ func (r *reconciler) publish(ctx context.Context, s *state) error {
 
 func (s *state) standing() task.Standing {
 	standing := s.Standing(s.CloudResource, s.problem)
-	switch users := strings.Join(s.users, ", "); {
+	switch names := inBrief(s.users); {
 	case s.inTheWay:
 		return task.Standing{Status: cloudv2beta1.StatusError, Message: "Secret " + s.SecretName() + " is someone else's, so its outputs cannot go there"}
 	case s.refusal != nil:
 		return task.Standing{Status: cloudv2beta1.StatusError, Message: "its outputs cannot be stored: " + s.refusal.Error()}
-	case users == "":
+	case names == "":
 	case s.DeletionTimestamp == nil:
-		standing.Message = "its changes are approved, and wait, since they destroy what " + users + " may be using"
+		standing.Message = "its changes are approved, and wait, since they destroy what " + names + " may be using"
 	default:
-		standing = task.Standing{Status: cloudv2beta1.StatusDeleting, Message: "it is to be deleted once nothing uses it; " + users + " still may"}
+		standing = task.Standing{Status: cloudv2beta1.StatusDeleting, Message: "it is to be deleted once nothing uses it; " + names + " still may"}
 		// The jobs that have waited for it may still start, if it works.
 		if s.Applied() {
 			standing.Status = cloudv2beta1.StatusWarning

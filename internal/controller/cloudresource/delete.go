@@ -2,26 +2,17 @@ package cloudresource
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 
 	cloudv2beta1 "sealift.dev/sealift/api/cloudresources/v2beta1"
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
-	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
-	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
-	"sealift.dev/sealift/internal/binding"
-	"sealift.dev/sealift/internal/propagation"
 	"sealift.dev/sealift/internal/task"
-	"sealift.dev/sealift/internal/workload"
 )
 
 // wind has a deleted resource destroyed once nothing uses it, and reports whether nothing more is to be done in the cloud.
@@ -30,9 +21,11 @@ func (r *reconciler) wind(ctx context.Context, s *state) (done bool, err error) 
 		return true, nil
 	}
 	if s.Report.Outputs != nil && !s.Order.Destroy {
-		if s.users, err = r.usersOf(ctx, s.CloudResource, s.Applied()); err != nil {
+		found, err := r.usersOf(ctx, s.CloudResource, s.Applied())
+		if err != nil {
 			return false, err
 		}
+		s.users = slices.Concat(found.jobs, found.lasting)
 	}
 	done = len(s.users) == 0 && (s.Report.Attempt == nil || s.Report.Destroyed || s.Spec.DeletionPolicy == sealiftv1alpha1.DeletionOrphan)
 	s.Order.Hold, s.Order.Refresh = done || len(s.users) > 0, s.Annotations[cloudv2beta1.RefreshAnnotation]
@@ -69,46 +62,6 @@ func (r *reconciler) amend(ctx context.Context, s *state) error {
 		s.Order.Inputs, s.Order.Amended = now.Order.Inputs, true
 	}
 	return err
-}
-
-// usersOf is worked out from live objects, so that nothing goes stale and nothing new is missed. Jobs that hold no room count only if asked for.
-func (r *reconciler) usersOf(ctx context.Context, resource *sealiftv1alpha1.CloudResource, waitersToo bool) (users []string, err error) {
-	var wrappers workloadv1beta2.AppWrapperList
-	var bindings workv1alpha2.ResourceBindingList
-	var others sealiftv1alpha1.CloudResourceList
-	here := client.InNamespace(resource.Namespace)
-	if err := errors.Join(r.Live.List(ctx, &wrappers, here), r.Live.List(ctx, &bindings, here), r.Live.List(ctx, &others)); err != nil {
-		return nil, err
-	}
-	for i := range wrappers.Items {
-		if gang, _ := workload.Parse(&wrappers.Items[i]); (waitersToo || meta.IsStatusConditionTrue(gang.Wrapper.Status.Conditions, string(workloadv1beta2.QuotaReserved))) &&
-			!gang.Wrapper.Status.Phase.Final() && gang.Wrapper.DeletionTimestamp == nil && propagation.Uses(gang, resource) {
-			users = append(users, "job "+gang.Wrapper.Name)
-		}
-	}
-	secret := propagation.SecretRef(resource.Namespace, resource.SecretName())
-	for i := range bindings.Items {
-		// A job that has ended keeps its room for as long as its pods may run.
-		switch b := &bindings.Items[i]; {
-		case !slices.Contains(binding.DependenciesOf(b), secret):
-		case !binding.IsGang(b):
-			users = append(users, b.Spec.Resource.Kind+" "+b.Spec.Resource.Name)
-		case b.Annotations[sealiftv1alpha1.PlanAnnotation] != "":
-			users = append(users, "job "+b.Spec.Resource.Name)
-		}
-	}
-	for _, other := range others.Items {
-		if other.UID != resource.UID && other.Status.CloudResourcesCreated && slices.ContainsFunc(other.Status.Inputs, func(from cloudv2beta1.Ownership) bool {
-			return from.Namespace == resource.Namespace && ((from.Kind == kind && from.Name == resource.Name) || (from.Kind == secret.Kind && from.Name == secret.Name))
-		}) {
-			users = append(users, kind+" "+other.Namespace+"/"+other.Name)
-		}
-	}
-	const named = 5
-	if users = sets.List(sets.New(users...)); len(users) > named {
-		users = append(users[:named], fmt.Sprintf("and %d more", len(users)-named))
-	}
-	return users, nil
 }
 
 // unlockedSoon is how soon to look again for the end of a run. Leases are not watched.

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -101,9 +100,9 @@ func (r *reconciler) guard(ctx context.Context, s *state) error {
 	if proposal := s.Proposal(); proposal == nil || !approvedToDestroy(s.CloudResource, &proposal.Proposal) {
 		return nil
 	}
-	users, err := r.usersOf(ctx, s.CloudResource, false)
+	found, err := r.usersOf(ctx, s.CloudResource, false)
 	// A service never ends, and takes up the new outputs.
-	if s.users = slices.DeleteFunc(users, func(user string) bool { return !strings.HasPrefix(user, "job ") }); len(s.users) > 0 {
+	if s.users = found.jobs; len(s.users) > 0 {
 		s.Order.Approved = ""
 	}
 	return err
