@@ -42,11 +42,17 @@ func CheckCatalog(spec sealiftv1alpha1.InstanceCatalogSpec) (errs field.ErrorLis
 	if _, err := time.Parse(time.DateOnly, spec.AsOf); err != nil {
 		errs = append(errs, field.Invalid(field.NewPath("spec", "asOf"), spec.AsOf, "must be a day such as 2026-12-01"))
 	}
+	errs = append(errs, checkPrices(spec.ControlPlaneHourlyUSD, field.NewPath("spec", "controlPlaneHourlyUSD"))...)
 	for i, listed := range spec.InstanceTypes {
-		for _, region := range slices.Sorted(maps.Keys(listed.HourlyUSD)) {
-			if text := string(listed.HourlyUSD[region]); !price.MatchString(text) {
-				errs = append(errs, field.Invalid(field.NewPath("spec", "instanceTypes").Index(i).Child("hourlyUSD", region), text, "must be US dollars with up to six decimals"))
-			}
+		errs = append(errs, checkPrices(listed.HourlyUSD, field.NewPath("spec", "instanceTypes").Index(i).Child("hourlyUSD"))...)
+	}
+	return errs
+}
+
+func checkPrices(byRegion map[string]sealiftv1alpha1.Price, path *field.Path) (errs field.ErrorList) {
+	for _, region := range slices.Sorted(maps.Keys(byRegion)) {
+		if text := string(byRegion[region]); !price.MatchString(text) {
+			errs = append(errs, field.Invalid(path.Child(region), text, "must be US dollars with up to six decimals"))
 		}
 	}
 	return errs
