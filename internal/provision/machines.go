@@ -6,7 +6,8 @@
 //	planner    one decision, from what is observed
 //	sites      a cluster that was made earlier, and the nodes that it is still owed
 //	serve      the cheapest permitted nodes for one gang
-//	retire     what is late, and what is idle
+//	late       giving up on nodes that do not come
+//	retire     giving up those that are idle
 //	setbacks   what has lately failed
 //	words      why a gang waits
 package provision

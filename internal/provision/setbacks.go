@@ -2,6 +2,7 @@ package provision
 
 import (
 	"maps"
+	"path"
 	"time"
 )
 
@@ -60,4 +61,14 @@ func (s Setback) weight(now time.Time) int {
 		return 0
 	}
 	return s.Failures
+}
+
+// setBack blames one pool of a site or, with no name, its whole class.
+func (p *plan) setBack(s *site, pool, message string) {
+	for _, o := range s.menu.offers {
+		if o.key == s.order.Choice {
+			p.Decision.Setbacks.Note(Blame{path.Join(o.key, pool), o.recipe}, message, p.Now)
+			return
+		}
+	}
 }

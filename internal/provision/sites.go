@@ -143,3 +143,15 @@ func (p *plan) found(w *scheduler.Want, o *offer) *site {
 	s.Footprint.Cluster, s.Footprint.Workspace, s.Footprint.Stage = o.Namespace+"/"+s.next.Name, w.Workspace, w.Stage
 	return s
 }
+
+// occupied reports whether a site has work or data that deleting it would lose.
+func (s *site) occupied() bool {
+	return s.Tenants > 0 || s.Pinned != "" || s.Member.Claims || slices.ContainsFunc(s.Rooms, s.busy)
+}
+
+func names(rooms []scheduler.Room) (all []string) {
+	for _, room := range rooms {
+		all = append(all, room.Name)
+	}
+	return all
+}
