@@ -1,12 +1,13 @@
 // Package runner is "sealift runner": it carries out the hub's tasks with the real Terraform. It has rights in one
 // namespace only, so a module never runs beside the members' credentials or a team's Secrets. Any number may run at once.
 //
-//	lock    one runner at a time for each task, and when a dead one's lock may be taken
-//	run     one turn at a task, and its report
-//	steps   plan, apply, destroy
-//	state   Terraform's backend
-//
-// Its presence is only for "sealift check".
+//	lock       one runner at a time for each task, and when a dead one's lock may be taken
+//	run        one turn at a task, and its report
+//	module     the module's versions, its commit and its folder
+//	steps      plan, apply, destroy
+//	secrets    the cloud's credentials, and all else that must be shown nowhere
+//	state      Terraform's backend
+//	presence   that a runner is there, for "sealift check"
 package runner
 
 import (

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -16,17 +15,12 @@ import (
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"sealift.dev/sealift/internal/module"
-	"sealift.dev/sealift/internal/plans"
 	"sealift.dev/sealift/internal/task"
 	"sealift.dev/sealift/internal/terraform"
 )
 
 // largestOutputs leaves the task's Secret room for the order and the log.
 const largestOutputs = 256 << 10
-
-// candidates bounds the versions that are read for one plan.
-const candidates = 10
 
 func (r *run) do(ctx context.Context, step task.Step) error {
 	r.secrets.Add(r.Order.Git.Token)
@@ -57,16 +51,6 @@ func (r *run) do(ctx context.Context, step task.Step) error {
 	return errors.Join(r.clear(lasting, r.held.dir), err)
 }
 
-// allSecrets has the latest hundred. The state may still hold one that has been replaced since.
-func (r *run) allSecrets() (all []json.RawMessage) {
-	for _, secret := range slices.Concat(r.Order.Secrets, ptr.Deref(r.Report.Attempt, task.Attempt{}).Secrets) {
-		if !slices.ContainsFunc(all, func(known json.RawMessage) bool { return bytes.Equal(known, secret) }) {
-			all = append(all, secret)
-		}
-	}
-	return all[:min(len(all), max(len(r.Order.Secrets), 100))]
-}
-
 // clear removes a run's folder, with the values in it, once no state is left there alone.
 func (r *run) clear(ctx context.Context, dir string) error {
 	if filepath.Base(dir) != string(r.UID()) {
@@ -76,111 +60,6 @@ func (r *run) clear(ctx context.Context, dir string) error {
 		return err
 	}
 	return os.RemoveAll(dir)
-}
-
-func (r *run) listVersions(ctx context.Context) error {
-	ref := r.Order.Module
-	versions, err := r.modules.Versions(ctx, ref.Source, r.Order.Git)
-	if err != nil {
-		return fmt.Errorf("reading %s: %w", ref.Source, err)
-	}
-	r.Report.Newer, r.Report.Candidates = plans.Newer(ref.Revision, versions), nil
-	for _, version := range r.Report.Newer {
-		if len(r.Report.Candidates) < candidates && plans.SameSeries(ref.Revision, version) {
-			// One that cannot be read is no candidate.
-			if info, err := r.modules.Inspect(ctx, module.Ref{Source: ref.Source, Revision: version}, r.Order.Git); err == nil {
-				r.Report.Candidates = append(r.Report.Candidates, info)
-			}
-		}
-	}
-	return nil
-}
-
-// archive falls back on the copy that was kept at the last apply, so that a repository which has gone keeps nothing from being destroyed.
-func (r *run) archive(ctx context.Context, ref module.Ref) ([]byte, error) {
-	archive, err := r.modules.Archive(ctx, ref, r.Order.Git)
-	if kept := task.Secret(task.ModuleRole, r.UID()); err != nil && r.hub.Get(ctx, client.ObjectKeyFromObject(kept), kept) == nil && kept.Labels[commitLabel] == ref.Commit {
-		return kept.Data[dataKey], nil
-	}
-	return archive, err
-}
-
-const commitLabel = "sealift.dev/commit"
-
-// open lends a function the module, initialised. Its folder is the same in each run, since a module may use its path.
-func (r *run) open(ctx context.Context, attempt task.Attempt, use func(w *terraform.Workspace, archive []byte) error) (err error) {
-	w := &terraform.Workspace{
-		Home: filepath.Join(r.held.dir, "home"), Mirror: r.ProviderMirror, Cache: filepath.Join(r.Dir, "providers"), Hold: []*os.File{r.Token, r.held.proof},
-		Say: func(text string) { r.say(ctx, text) },
-	}
-	if w.Program, err = terraform.Find(r.Terraform); err != nil {
-		return err
-	}
-	archive, err := r.archive(ctx, attempt.Module)
-	if err != nil {
-		return err
-	}
-	if w.Dir, err = module.Unpack(archive, attempt.Module, filepath.Join(r.held.dir, "module")); err != nil {
-		return err
-	}
-	source, err := module.ParseSource(attempt.Module.Source)
-	if err := errors.Join(err, os.MkdirAll(w.Home, 0o700)); err != nil {
-		return err
-	}
-	backend, stop, err := r.backend.serve(context.WithoutCancel(ctx))
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, stop()) }()
-	git, gitErr := r.Order.Git.Environment(source, w.Home)
-	cloud, err := r.credentials(ctx, attempt.Cloud, attempt.Workspace)
-	if w.Env = slices.Concat(cloud, git, backend); gitErr != nil || err != nil {
-		return errors.Join(gitErr, err)
-	}
-	if err := r.initialise(ctx, w, attempt); err != nil {
-		return err
-	}
-	w.Env = slices.Concat(cloud, backend) // Only fetching other modules needs the repository's credential.
-	return use(w, archive)
-}
-
-// initialise holds a module with no lock file to the providers that its first run chose.
-func (r *run) initialise(ctx context.Context, w *terraform.Workspace, attempt task.Attempt) error {
-	lockFile, same := filepath.Join(w.Dir, terraform.LockFile), r.Report.Module == attempt.Module
-	if same && r.Report.Providers != "" {
-		if err := os.WriteFile(lockFile, []byte(r.Report.Providers), 0o600); err != nil {
-			return err
-		}
-	}
-	if module.Downloads(w.Dir) {
-		r.downloading.Lock()
-		defer r.downloading.Unlock()
-	}
-	err := w.Init(ctx, attempt.Values)
-	if chosen, _ := os.ReadFile(lockFile); err == nil && same {
-		r.Report.Providers = string(chosen)
-	}
-	return err
-}
-
-// pin resolves the order's revision once. A tag that is moved later changes nothing that has been applied.
-func (r *run) pin(ctx context.Context) (module.Ref, error) {
-	ref := r.Order.Module
-	known := []module.Ref{ptr.Deref(r.Report.Attempt, task.Attempt{}).Module}
-	if r.Report.Proposal != nil {
-		known = append(known, r.Report.Module)
-	}
-	for _, other := range known {
-		// Until an apply has succeeded, a mended branch or tag is taken up.
-		if other.Source == ref.Source && other.Revision == ref.Revision && (r.Report.Outputs != nil || r.Report.Proposal != nil) {
-			ref.Commit = other.Commit
-		}
-	}
-	ref, err := r.modules.Resolve(ctx, ref, r.Order.Git)
-	if err == nil && ref != r.Report.Module {
-		r.Report.Module, r.Report.Providers = ref, ""
-	}
-	return ref, err
 }
 
 func (r *run) converge(ctx context.Context, step task.Step) (err error) {
@@ -222,8 +101,9 @@ func (r *run) converge(ctx context.Context, step task.Step) (err error) {
 	})
 }
 
-func (r *run) digest(attempt task.Attempt, serial int64, saved []byte) string {
-	return task.DigestOf(attempt.Module, attempt.Values, serial, saved)
+// digest is what an approval names.
+func (r *run) digest(attempt task.Attempt, saved []byte) string {
+	return task.DigestOf(attempt.Module, attempt.Values, r.serial(), saved)
 }
 
 func (r *run) serial() int64 { return ptr.Deref(r.backend.state(), state{}).Serial }
@@ -244,7 +124,7 @@ func (r *run) propose(ctx context.Context, w *terraform.Workspace, attempt task.
 	if err := put(ctx, r.hub, task.Secret(task.PlanRole, r.UID()), saved, nil); err != nil {
 		return fmt.Errorf("storing its saved plan: %w", err)
 	}
-	shown.Digest = r.digest(attempt, r.serial(), saved)
+	shown.Digest = r.digest(attempt, saved)
 	r.Report.Proposal = &task.Proposal{Proposal: shown, Serial: r.serial(), Creates: planned.Creates()}
 	r.Report.Say("These changes wait for approval: " + shown.Summary + ".")
 	return nil
@@ -253,7 +133,7 @@ func (r *run) propose(ctx context.Context, w *terraform.Workspace, attempt task.
 // restore puts back the plan that was approved, and reports whether everything that its digest covers is still the same.
 func (r *run) restore(ctx context.Context, w *terraform.Workspace, attempt task.Attempt) bool {
 	stored := task.Secret(task.PlanRole, r.UID())
-	return r.hub.Get(ctx, client.ObjectKeyFromObject(stored), stored) == nil && r.digest(attempt, r.serial(), stored.Data[dataKey]) == r.Order.Approved &&
+	return r.hub.Get(ctx, client.ObjectKeyFromObject(stored), stored) == nil && r.digest(attempt, stored.Data[dataKey]) == r.Order.Approved &&
 		os.WriteFile(w.PlanFile(), stored.Data[dataKey], 0o600) == nil
 }
 
