@@ -10,7 +10,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
@@ -137,28 +136,4 @@ func (e *engine) tearDown(ctx context.Context, cluster *clusterv1beta1.Cluster, 
 	before := cluster.DeepCopy()
 	controllerutil.RemoveFinalizer(cluster, clusterv1beta1.ClusterFinalizer)
 	return e.source.Patch(ctx, before, cluster)
-}
-
-func (e *engine) reportClasses(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
-	if !e.source.Engine() {
-		return reconcile.Result{}, nil
-	}
-	stored, err := e.source.List(ctx, e.Cache, clusterv1beta1.GroupVersion.WithKind("ClusterClass"))
-	library, failure := e.source.Library(ctx, e.Cache)
-	for _, object := range stored {
-		class, decodeErr := topology.DecodeClass(object)
-		if decodeErr != nil {
-			return reconcile.Result{}, decodeErr
-		}
-		problem := topology.NeedsUpstream(class)
-		for _, slot := range topology.Slots(class) {
-			if problem == nil {
-				_, problem = library.Templates(slot.Ref)
-			}
-		}
-		if failure() == nil && meta.SetStatusCondition(&class.Status.Conditions, topology.Condition(clusterv1beta1.Ready, problem)) {
-			err = errors.Join(err, controller.IgnoreStale(e.Live.Status().Update(ctx, class)))
-		}
-	}
-	return reconcile.Result{}, errors.Join(err, failure())
 }

@@ -2,12 +2,15 @@ package cluster
 
 import (
 	"context"
+	"errors"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"sigs.k8s.io/controller-runtime/pkg/reconcile"
 
 	clusterv1beta1 "sealift.dev/sealift/api/cluster/v1beta1"
 	"sealift.dev/sealift/internal/controller"
+	"sealift.dev/sealift/internal/topology"
 )
 
 // report stores a Cluster's status, and then has an Event for what is news in it.
@@ -30,4 +33,28 @@ func (e *engine) report(ctx context.Context, cluster *clusterv1beta1.Cluster, st
 		tell(corev1.EventTypeNormal, clusterv1beta1.Ready, "its control plane and all its nodes are ready")
 	}
 	return nil
+}
+
+func (e *engine) reportClasses(ctx context.Context, _ reconcile.Request) (reconcile.Result, error) {
+	if !e.source.Engine() {
+		return reconcile.Result{}, nil
+	}
+	stored, err := e.source.List(ctx, e.Cache, clusterv1beta1.GroupVersion.WithKind("ClusterClass"))
+	library, failure := e.source.Library(ctx, e.Cache)
+	for _, object := range stored {
+		class, decodeErr := topology.DecodeClass(object)
+		if decodeErr != nil {
+			return reconcile.Result{}, decodeErr
+		}
+		problem := topology.NeedsUpstream(class)
+		for _, slot := range topology.Slots(class) {
+			if problem == nil {
+				_, problem = library.Templates(slot.Ref)
+			}
+		}
+		if failure() == nil && meta.SetStatusCondition(&class.Status.Conditions, topology.Condition(clusterv1beta1.Ready, problem)) {
+			err = errors.Join(err, controller.IgnoreStale(e.Live.Status().Update(ctx, class)))
+		}
+	}
+	return reconcile.Result{}, errors.Join(err, failure())
 }
