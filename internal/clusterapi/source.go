@@ -1,5 +1,6 @@
 // Package clusterapi is the hub's way to Clusters, their classes and their templates, whether it serves those
-// kinds itself or upstream Cluster API does. It decides nothing but which of the two that is.
+// kinds itself or upstream Cluster API does. It decides which of the two that is, and keeps the reservations
+// by which no two writes to Clusters overshoot a limit together.
 package clusterapi
 
 import (

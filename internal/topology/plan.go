@@ -135,7 +135,7 @@ func (c *Current) Plan(cluster *clusterv1beta1.Cluster, class *clusterv1beta1.Cl
 		return Steps{}, err
 	}
 	steps, kept := Steps{Cluster: cluster.DeepCopy(), Upgrading: held.pending()}, c.inUse()
-	for _, wanted := range parts.InWriteOrder() {
+	for _, wanted := range parts.inWriteOrder() {
 		kept.Insert(wanted.GetKind() + "/" + wanted.GetName())
 		at := slices.IndexFunc(c.all, func(o *unstructured.Unstructured) bool {
 			return o.GetKind() == wanted.GetKind() && o.GetName() == wanted.GetName()

@@ -44,8 +44,8 @@ type WorkerParts struct {
 	Deployment *clusterv1beta1.MachineDeployment
 }
 
-// InWriteOrder has each object after those that it refers to.
-func (p *Parts) InWriteOrder() []*unstructured.Unstructured {
+// inWriteOrder has each object after those that it refers to.
+func (p *Parts) inWriteOrder() []*unstructured.Unstructured {
 	all := []*unstructured.Unstructured{p.Infrastructure, p.ControlPlaneMachine, p.ControlPlane}
 	for _, worker := range p.Workers {
 		all = append(all, worker.Machine, worker.Bootstrap, &unstructured.Unstructured{Object: fieldsOf(worker.Deployment)})

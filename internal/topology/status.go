@@ -18,15 +18,15 @@ import (
 
 // Reasons of the conditions that are not True.
 const (
-	ReasonMissing    = "NotFound"
-	ReasonNoProvider = "NoProvider"
-	ReasonInvalid    = "ReconcileFailed"
+	reasonMissing    = "NotFound"
+	reasonNoProvider = "NoProvider"
+	reasonInvalid    = "ReconcileFailed"
 )
 
-// NoProviderError is a template that nothing on the hub can make a cluster from.
-type NoProviderError corev1.ObjectReference
+// noProviderError is a template that nothing on the hub can make a cluster from.
+type noProviderError corev1.ObjectReference
 
-func (e NoProviderError) Error() string {
+func (e noProviderError) Error() string {
 	return fmt.Sprintf("no provider is present for %s; it needs upstream Cluster API", e.Kind)
 }
 
@@ -34,7 +34,7 @@ func (e NoProviderError) Error() string {
 func NeedsUpstream(class *clusterv1beta1.ClusterClass) error {
 	for _, slot := range Slots(class) {
 		if slot.Ref.GroupVersionKind().Group != localv1alpha1.GroupName {
-			return NoProviderError(slot.Ref)
+			return noProviderError(slot.Ref)
 		}
 	}
 	return nil
@@ -46,11 +46,11 @@ func Condition(conditionType string, problem error) metav1.Condition {
 	if problem == nil {
 		return condition
 	}
-	condition.Status, condition.Reason, condition.Message = metav1.ConditionFalse, ReasonInvalid, problem.Error()
+	condition.Status, condition.Reason, condition.Message = metav1.ConditionFalse, reasonInvalid, problem.Error()
 	if _, missing := errors.AsType[MissingError](problem); missing {
-		condition.Reason = ReasonMissing
-	} else if _, foreign := errors.AsType[NoProviderError](problem); foreign {
-		condition.Reason = ReasonNoProvider
+		condition.Reason = reasonMissing
+	} else if _, foreign := errors.AsType[noProviderError](problem); foreign {
+		condition.Reason = reasonNoProvider
 	}
 	return condition
 }

@@ -4,6 +4,7 @@
 //	versions             upstream's v1beta2, as the one model that the rest works on
 //	check                what is refused
 //	variables, patches   a cluster's own values, and what they do to the templates
+//	builtins             the facts that patches have besides those
 //	render               the objects as they should be
 //	plan, status         the next writes, and how far the cluster has come
 package topology
@@ -66,7 +67,7 @@ var clusterFields = map[string]string{
 	"status.failureMessage":        "status.deprecated.v1beta1.failureMessage",
 }
 
-// EncodeCluster writes a new Cluster in a version.
+// EncodeCluster writes a Cluster in a version. It has only the fields that our type has, so it is for a creation or a patch, never an update.
 func EncodeCluster(cluster *clusterv1beta1.Cluster, version schema.GroupVersion) *unstructured.Unstructured {
 	object := &unstructured.Unstructured{Object: fieldsOf(cluster)}
 	if object.SetGroupVersionKind(version.WithKind("Cluster")); version == V1Beta2 {

@@ -1,5 +1,6 @@
 // Package provisioner makes, resizes and deletes the Clusters of the queues that may have them. It writes
-// only Clusters, and on their members cordons the nodes that are about to go. Every replica can say what it would do.
+// only Clusters and its record of setbacks, and on their members cordons the nodes that are about to go.
+// Every replica can say what it would do.
 package provisioner
 
 import (

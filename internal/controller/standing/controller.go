@@ -1,5 +1,6 @@
 // Package standing writes down how things stand against the provisioning limits: each policy's status,
 // a condition on each Cluster that is over one, and whether each Queue's classes can be used. It enforces nothing.
+// On each look it also drops the reservations of writes that have been stored.
 package standing
 
 import (
