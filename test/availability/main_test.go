@@ -2,9 +2,7 @@
 package availability
 
 import (
-	"context"
 	"fmt"
-	"strings"
 	"testing"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -78,13 +76,7 @@ func (w world) sealift(args ...string) string {
 
 func (w world) kubectl(cluster, stdin string, args ...string) string {
 	w.Helper()
-	ctx, cancel := context.WithTimeout(w.Context(), testfleet.Patience)
-	defer cancel()
-	result := w.fleet.Kubectl(ctx, cluster, stdin, args...)
-	if result.Code != 0 {
-		w.Fatalf("kubectl %v on %s: %s", args, cluster, result)
-	}
-	return result.Stdout
+	return w.fleet.MustKubectl(w, cluster, stdin, args...)
 }
 
 // apply tries again, since a webhook's call fails if the service changes replicas under it.
@@ -103,15 +95,6 @@ func (w world) submit(jobs ...*workloadv1beta2.AppWrapper) {
 	for _, job := range jobs {
 		w.eventually(func() error { return client.IgnoreAlreadyExists(w.hub().Create(w.Context(), job)) })
 	}
-}
-
-func lacks(text string, parts ...string) error {
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			return fmt.Errorf("want %q in:\n%s", part, text)
-		}
-	}
-	return nil
 }
 
 func named(name string) client.ObjectKey {
@@ -135,7 +118,7 @@ func (w world) says(job string, parts ...string) (view viewsv1alpha1.Gang) {
 		if err := w.hub().Get(w.Context(), named(job), &view); err != nil {
 			return err
 		}
-		return lacks(build.JSON(view), parts...)
+		return testfleet.Lacks(build.JSON(view), parts...)
 	})
 	return view
 }

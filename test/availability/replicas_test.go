@@ -21,6 +21,7 @@ import (
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	viewsv1alpha1 "sealift.dev/sealift/api/views/v1alpha1"
 	"sealift.dev/sealift/internal/install"
+	"sealift.dev/sealift/test/testfleet"
 )
 
 // The replicas: the fleet's own, which its supervisor restarts, and one that the test runs.
@@ -70,7 +71,7 @@ func newService(w world) *service {
 	_, port, _ := net.SplitHostPort(front.Addr().String())
 	for _, kind := range []string{"mutatingwebhookconfigurations", "validatingwebhookconfigurations", "apiservice/" + viewsv1alpha1.GroupVersion.Version + "." + viewsv1alpha1.GroupName} {
 		registered := w.kubectl("hub", "", "get", kind, "-o", "json")
-		w.check(lacks(registered, `"port": `+own))
+		w.check(testfleet.Lacks(registered, `"port": `+own))
 		w.eventually(func() error {
 			registered := strings.ReplaceAll(w.kubectl("hub", "", "get", kind, "-o", "json"), `"port": `+own, `"port": `+port)
 			if result := w.fleet.Kubectl(w.Context(), "hub", registered, "replace", "-f", "-"); result.Code != 0 {

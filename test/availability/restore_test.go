@@ -16,6 +16,7 @@ import (
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	workv1alpha1 "sealift.dev/sealift/api/work/v1alpha1"
 	"sealift.dev/sealift/test/build"
+	"sealift.dev/sealift/test/testfleet"
 )
 
 const settings = "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}, data: {RATE: fast}}"
@@ -41,7 +42,7 @@ func (w world) reports(member string, strays ...string) string {
 		if strings.Count(condition.Message, "kubectl delete") != len(strays) || (len(strays) > 0) != (condition.Status == metav1.ConditionFalse) {
 			return fmt.Errorf("%s has %+v, want %q", member, condition, strays)
 		}
-		return lacks(condition.Message, strays...)
+		return testfleet.Lacks(condition.Message, strays...)
 	})
 	return condition.Message
 }
@@ -111,10 +112,10 @@ func olderBackupIsRestored(w world) {
 	}
 	onEast := w.reports(east, "attempt 1 of job default/later (running, jobs.batch/later", "a copy of configmaps/settings")
 	onWest := w.reports(west, "a copy of deployments.apps/web")
-	w.check(lacks(w.sealift("member", "list", "-o", "wide"), "Ready,UnrecognisedWork", "job default/later"))
+	w.check(testfleet.Lacks(w.sealift("member", "list", "-o", "wide"), "Ready,UnrecognisedWork", "job default/later"))
 	w.eventually(func() error {
 		text, _ := w.view("namespaces/default/propagations/web-deployment", "")
-		return lacks(text, "member west has a copy of deployments.apps/web")
+		return testfleet.Lacks(text, "member west has a copy of deployments.apps/web")
 	})
 
 	// Its owner misses the job, and submits it again.
@@ -122,7 +123,7 @@ func olderBackupIsRestored(w world) {
 	w.submit(long("later", 0, west))
 	w.says("later", held)
 	w.eventually(func() error {
-		return lacks(w.kubectl("hub", "", "get", "appwrapper", "later", "-o", "jsonpath={.status.conditions[*].message}"), held)
+		return testfleet.Lacks(w.kubectl("hub", "", "get", "appwrapper", "later", "-o", "jsonpath={.status.conditions[*].message}"), held)
 	})
 	still()
 
@@ -175,7 +176,7 @@ func backupGetsNewUIDs(w world) {
 	onEast, onWest := w.reports(east, strays[east]...), w.reports(west, strays[west]...)
 	w.eventually(func() error {
 		text, _ := w.view("namespaces/default/propagations/web-deployment", "")
-		return lacks(text, "is healthy")
+		return testfleet.Lacks(text, "is healthy")
 	})
 
 	// The hold outlasts both the link and the process.
@@ -183,7 +184,7 @@ func backupGetsNewUIDs(w world) {
 	w.process("hub").endsAfter(syscall.SIGKILL)
 	w.submit(long("unrelated", 9, ""))
 	w.eventually(func() error {
-		return lacks(w.kubectl("hub", "", "get", "appwrapper", "unrelated", "-o", "jsonpath={.status.conditions[*].message}"), "needs 1 pod")
+		return testfleet.Lacks(w.kubectl("hub", "", "get", "appwrapper", "unrelated", "-o", "jsonpath={.status.conditions[*].message}"), "needs 1 pod")
 	})
 	w.says("ended", "member west has attempt 1 of job default/ended")
 	w.sealift("local", "heal", west)
@@ -208,7 +209,7 @@ func identityIsLost(w world) {
 	w.process("hub").endsAfter(syscall.SIGKILL)
 	for _, member := range members {
 		w.eventually(func() error {
-			return lacks(w.condition(member, sealiftv1alpha1.MemberReady).Message, "bring back the ConfigMap hub-identity")
+			return testfleet.Lacks(w.condition(member, sealiftv1alpha1.MemberReady).Message, "bring back the ConfigMap hub-identity")
 		})
 	}
 

@@ -11,6 +11,7 @@ import (
 
 	viewsv1alpha1 "sealift.dev/sealift/api/views/v1alpha1"
 	"sealift.dev/sealift/test/build"
+	"sealift.dev/sealift/test/testfleet"
 )
 
 const viewsRoot = "/apis/views.sealift.dev/v1alpha1/"
@@ -96,10 +97,10 @@ func standbyAnswers(w world) {
 			if diff := cmp.Diff(answers[0], answers[1]); diff != "" {
 				return fmt.Errorf("%s (-leader +standby):\n%s", question.path, diff)
 			}
-			return errors.Join(errs[0], errs[1], lacks(answers[1], question.says))
+			return errors.Join(errs[0], errs[1], testfleet.Lacks(answers[1], question.says))
 		})
 	}
-	w.check(lacks(w.sealift("exec", "talks", "--", "sh", "-c", "echo on $SEALIFT_MEMBER"), "on east"))
+	w.check(testfleet.Lacks(w.sealift("exec", "talks", "--", "sh", "-c", "echo on $SEALIFT_MEMBER"), "on east"))
 
 	// The books grow while a job runs, so they are compared once none does.
 	w.kubectl("hub", "", "delete", "priorityclass", "shared")

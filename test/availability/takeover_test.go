@@ -66,7 +66,7 @@ func (w world) burst() burst {
 func (b burst) takeover(by string) {
 	stopped := time.Now()
 	b.route(by)
-	b.eventually(func() error { return lacks(b.leader(), by) })
+	b.eventually(func() error { return testfleet.Lacks(b.leader(), by) })
 	leading := time.Since(stopped)
 	b.eventually(func() error {
 		var bindings workv1alpha2.ResourceBindingList
@@ -176,7 +176,7 @@ func leaderIsPaused(w world) {
 	w.wantLeader(second)
 	log, err := os.ReadFile(filepath.Join(w.fleet.Home, "logs", "hub.log"))
 	w.check(err)
-	w.check(lacks(string(log), "another replica has taken the lease"))
+	w.check(testfleet.Lacks(string(log), "another replica has taken the lease"))
 	b.keptPromises()
 	w.clear()
 }

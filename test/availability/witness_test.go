@@ -15,6 +15,7 @@ import (
 
 	"sealift.dev/sealift/internal/informer"
 	"sealift.dev/sealift/internal/workload"
+	"sealift.dev/sealift/test/testfleet"
 )
 
 // witness follows every pod of the members, without the hub.
@@ -90,6 +91,6 @@ func (w world) serves(name, member string) {
 				where += each + " " + string(pod.Status.Phase)
 			}
 		}
-		return lacks("["+where+"]", "["+member+" Running]")
+		return testfleet.Lacks("["+where+"]", "["+member+" Running]")
 	})
 }

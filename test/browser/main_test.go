@@ -3,8 +3,6 @@
 package browser
 
 import (
-	"context"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -47,18 +45,7 @@ func enter(t *testing.T, namespace string) world {
 }
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "sealift-browser-")
-	if err != nil {
-		panic(err)
-	}
-	sharedFleet = testfleet.At(dir)
-	code := m.Run()
-	if result := sharedFleet.Run("down", "--purge", "--yes"); result.Code != 0 {
-		fmt.Println("stopping the fleet:", result)
-		code = 1
-	}
-	_ = os.RemoveAll(dir)
-	os.Exit(code)
+	testfleet.Main(m, "sealift-browser-", func(f *testfleet.Fleet) { sharedFleet = f })
 }
 
 func testdata(t *testing.T, name string) string {
@@ -75,11 +62,7 @@ func (w world) sealift(args ...string) string {
 
 func (w world) kubectlOn(cluster, stdin string, args ...string) string {
 	w.Helper()
-	result := w.fleet.Kubectl(context.WithoutCancel(w.Context()), cluster, stdin, args...)
-	if result.Code != 0 {
-		w.Fatalf("kubectl %s: %s", strings.Join(args, " "), result)
-	}
-	return result.Stdout
+	return w.fleet.MustKubectl(w, cluster, stdin, args...)
 }
 
 func (w world) kubectl(args ...string) string {

@@ -35,18 +35,12 @@ func (w world) up(stdin string, flags ...string) {
 
 func (w world) kubectl(cluster string, args ...string) string {
 	w.Helper()
-	result := w.fleet.Kubectl(w.Context(), cluster, "", args...)
-	if result.Code != 0 {
-		w.Fatalf("kubectl %v on %s: %s", args, cluster, result)
-	}
-	return result.Stdout
+	return w.fleet.MustKubectl(w, cluster, "", args...)
 }
 
 func (w world) apply(manifests string) {
 	w.Helper()
-	if result := w.fleet.Kubectl(w.Context(), "hub", manifests, "apply", "-f", "-"); result.Code != 0 {
-		w.Fatalf("kubectl apply: %s", result)
-	}
+	w.fleet.MustKubectl(w, "hub", manifests, "apply", "-f", "-")
 }
 
 func (w world) create(objects ...client.Object) {

@@ -190,7 +190,7 @@ func foreignPodIsCounted(w world) {
 	squatter := build.Pod("squatter", build.GPUs(6), build.RunFor("1h"))
 	squatter.Namespace = "default"
 	w.create("east", squatter)
-	w.eventually(func() error { return lacks(w.sealift("member", "list"), "26/32") })
+	w.eventually(func() error { return testfleet.Lacks(w.sealift("member", "list"), "26/32") })
 
 	gang := w.submit(build.Wrapper("gang", build.Job("gang", 4, build.GPUs(8), build.RunFor("0s"))))
 	gang.says("3 of 4   26 of 32 GPUs are free, 6 short of the 32 needed")

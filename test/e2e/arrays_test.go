@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"sealift.dev/sealift/test/testfleet"
 )
 
 // arrayKeepsItsLimit lets one index end at a time, and wants exactly three to be running before each.
@@ -24,7 +26,9 @@ func arrayKeepsItsLimit(s space) {
 	for index := range 12 {
 		running := min(3, 12-index)
 		s.prints(fmt.Sprintf("sweep Running (%d of 12 succeeded, %d running", index, running), "list")
-		s.eventually(func() error { return lacks(fmt.Sprintf("[%d]", len(began())), fmt.Sprintf("[%d]", index+running)) })
+		s.eventually(func() error {
+			return testfleet.Lacks(fmt.Sprintf("[%d]", len(began())), fmt.Sprintf("[%d]", index+running))
+		})
 		equal(s.world, "the wrappers", len(strings.Fields(s.kubectl("hub", "get", "appwrappers", "-n", s.name, "-o", "name"))), index+running)
 		s.check(os.WriteFile(filepath.Join(dir, strconv.Itoa(index)), nil, 0o600))
 		if index == 2 || index == 6 {
@@ -67,7 +71,7 @@ func arrayPausesAndReruns(s space) {
 	s.put("hub", "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: sweeper}, rules: [{apiGroups: [sealift.dev, workload.codeflare.dev], resources: ['*'], verbs: ['*']}]}")
 	s.kubectl("hub", "create", "rolebinding", "sweeper", "-n", s.name, "--role=sweeper", "--user=sweeper")
 	s.eventually(func() error {
-		return lacks(s.attempt("run", onHost("--array 0-1 --detach --as sweeper", "true")...).Stderr, "cannot create jobs.batch")
+		return testfleet.Lacks(s.attempt("run", onHost("--array 0-1 --detach --as sweeper", "true")...).Stderr, "cannot create jobs.batch")
 	})
 }
 

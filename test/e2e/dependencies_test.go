@@ -10,6 +10,7 @@ import (
 
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 	"sealift.dev/sealift/test/build"
+	"sealift.dev/sealift/test/testfleet"
 )
 
 func TestDependenciesTravelWithTheirJobs(t *testing.T) {
@@ -29,7 +30,7 @@ func TestDependenciesTravelWithTheirJobs(t *testing.T) {
 
 	s.put("hub", "{apiVersion: v1, kind: Secret, metadata: {name: key}, stringData: {password: "+password+"}}")
 	first.ready(1)
-	s.eventually(func() error { return lacks(first.do("logs"), "value one, key of 21") })
+	s.eventually(func() error { return testfleet.Lacks(first.do("logs"), "value one, key of 21") })
 	all := []thing{s.thing("configmap", "settings"), s.thing("secret", "key"), s.thing("secret", "pull"), s.thing("serviceaccount", "trainer")}
 	version := func(t thing) int {
 		number, err := strconv.Atoi(t.on(beta).read("{.metadata.resourceVersion}"))

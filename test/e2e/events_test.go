@@ -56,7 +56,7 @@ func jobsHaveEvents(m monitored) {
 	finish()
 	s.isTold("JobArray", "sweep", "Normal Running: of its 3 indexes", "Warning Failed: of its 3 indexes, 2 have succeeded and 1 have failed")
 	s.eventually(func() error {
-		return lacks(strings.Join(s.eventsOf("AppWrapper", "sweep-1"), "\n"), "Warning Failed: ")
+		return testfleet.Lacks(strings.Join(s.eventsOf("AppWrapper", "sweep-1"), "\n"), "Warning Failed: ")
 	})
 	s.isTold("AppWrapper", "sweep-0")
 }

@@ -114,7 +114,7 @@ func upstreamServes(s space, version string) {
 		Status:     corev1.NodeStatus{Capacity: room, Allocatable: room},
 	})
 	j.reaches(succeeded)
-	s.eventually(func() error { return lacks("["+read(".metadata.name")+"]", "[]") })
+	s.eventually(func() error { return testfleet.Lacks("["+read(".metadata.name")+"]", "[]") })
 	s.member(name).goes()
 	s.kubectl("spare", "delete", "node", name)
 	s.eventually(func() error {

@@ -151,7 +151,7 @@ func restartRewritesNothing(w world) {
 		earlier := before
 		time.Sleep(2 * time.Second)
 		before = versions()
-		return lacks("="+earlier+"=", "="+before+"=")
+		return testfleet.Lacks("="+earlier+"=", "="+before+"=")
 	})
 	w.killHub()
 	// A hub that delivers a new object has looked at the old ones.
@@ -222,7 +222,7 @@ func jobsCrossACut(w world) {
 	restart.withdrawn(1, workloadv1beta2.ReasonMemberLost)
 	either.runsOn(two, 2)
 	web.placed("member2=2 ").on(two).has("{.status.availableReplicas}", "2")
-	w.eventually(func() error { return lacks(w.sealift("member", "list"), "ClusterNotReachable,Unswept") })
+	w.eventually(func() error { return testfleet.Lacks(w.sealift("member", "list"), "ClusterNotReachable,Unswept") })
 
 	w.killHub()
 	exclusive.says("its failover mode is Exclusive", "sealift member fence member1")
@@ -280,7 +280,7 @@ func failoverPauses(w world) {
 	w.sealift("local", "cut", one)
 	w.sealift("local", "cut", three)
 	j.says("failover is paused, because more than half of the members are lost")
-	w.eventually(func() error { return lacks(w.sealift("member", "list"), "FailoverPaused") })
+	w.eventually(func() error { return testfleet.Lacks(w.sealift("member", "list"), "FailoverPaused") })
 	equal(w, "the job's pods on the member that is left", len(j.podsOn(two)), 0)
 	w.heal(three)
 	j.runsOn(two, 2)

@@ -57,7 +57,7 @@ func TestLocalFleet(t *testing.T) {
 	escapes := build.Script(`setsid sh -c 'trap "" TERM HUP; echo escaped $SEALIFT_ATTEMPT; sleep 3600' & wait`)
 	w.create("hub", build.With(build.Wrapper("real", build.Job("real", 1, escapes)), "retryLimit", "0"))
 	w.create("hub", build.Wrapper("pretend", build.Job("pretend", 1, build.RunFor("1h"))))
-	w.eventually(func() error { return lacks(w.fleet.Run("logs", "real").Stdout, "escaped 1") })
+	w.eventually(func() error { return testfleet.Lacks(w.fleet.Run("logs", "real").Stdout, "escaped 1") })
 	w.job("pretend").ready(1)
 
 	anIdleHubWritesOnlyLeases(w)
@@ -81,7 +81,7 @@ func TestLocalFleet(t *testing.T) {
 	equal(w, "the finished job's log", strings.Count(done.do("logs"), "finished once"), 1)
 	w.job("pretend").ready(1)
 	w.job("real").withdrawn(1, "TerminationByKubelet")
-	w.eventually(func() error { return lacks(w.fleet.Run("logs", "real").Stdout, "escaped 2") })
+	w.eventually(func() error { return testfleet.Lacks(w.fleet.Run("logs", "real").Stdout, "escaped 2") })
 
 	// Even a supervisor that is killed takes everything with it.
 	text, err := os.ReadFile(filepath.Join(w.fleet.Home, "state", "supervisor.lock"))
@@ -93,7 +93,7 @@ func TestLocalFleet(t *testing.T) {
 	nothingRuns(w)
 
 	w.fleet.Up(t, strings.Replace(file, "1h", "1s", 1))
-	w.eventually(func() error { return lacks(w.fleet.Run("list", "done").Stderr, "there is no job done") })
+	w.eventually(func() error { return testfleet.Lacks(w.fleet.Run("list", "done").Stderr, "there is no job done") })
 	w.refused(w.fleet.Run("down", "--purge"), "nothing was stopped or deleted")
 	w.sealift("down", "--purge", "--yes")
 	if _, err := os.Stat(w.fleet.Home); !errors.Is(err, os.ErrNotExist) {

@@ -10,6 +10,7 @@ import (
 
 	"sealift.dev/sealift/internal/local/fleet"
 	"sealift.dev/sealift/test/build"
+	"sealift.dev/sealift/test/testfleet"
 )
 
 func TestComponentsFormOneGang(t *testing.T) {
@@ -23,7 +24,7 @@ func TestComponentsFormOneGang(t *testing.T) {
 		}
 		group := w.kubectl(member, "get", "podgroup", *j.podsOn(member)[0].Spec.SchedulingGroup.PodGroupName, "-o", "jsonpath={.apiVersion} {.spec.schedulingPolicy.gang.minCount}")
 		equal(w, "the PodGroup", group, map[string]string{beta: "scheduling.k8s.io/v1beta1 4", alpha: "scheduling.k8s.io/v1alpha3 4"}[member])
-		w.eventually(func() error { return lacks(j.do("describe"), "PodGroupInitiallyScheduled   True") })
+		w.eventually(func() error { return testfleet.Lacks(j.do("describe"), "PodGroupInitiallyScheduled   True") })
 		j.do("delete")
 		j.leavesNothingOn(member)
 	})
@@ -122,7 +123,7 @@ func TestPodGroupSharesAClaim(t *testing.T) {
 		j.ready(1)
 		claims := strings.Fields(w.kubectl(member, "get", "resourceclaims", "-o", "jsonpath={.items[*].metadata.name}"))
 		equal(w, "the claims that three pods have", len(claims), 1)
-		w.eventually(func() error { return lacks(j.do("describe"), "Claim fabric", "ResourceClaim "+claims[0]) })
+		w.eventually(func() error { return testfleet.Lacks(j.do("describe"), "Claim fabric", "ResourceClaim "+claims[0]) })
 		j.says(claims[0])
 	})
 }

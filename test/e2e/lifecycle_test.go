@@ -13,6 +13,7 @@ import (
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 	"sealift.dev/sealift/internal/local/fleet"
 	"sealift.dev/sealift/test/build"
+	"sealift.dev/sealift/test/testfleet"
 )
 
 func TestJobsOwnTTLDoesNotRerunIt(t *testing.T) {
@@ -52,7 +53,7 @@ func TestRetriesKeepTheirRecordsAndLogs(t *testing.T) {
 	w.refused(w.fleet.Run("logs", "-n", "retries", "flaky", "--attempt", "9"), "has no attempt 9")
 
 	w.eventually(func() error {
-		return lacks(w.kubectl("hub", "get", "events", "-n", "retries"), "Normal", "Unhealthy", "FailedComponent")
+		return testfleet.Lacks(w.kubectl("hub", "get", "events", "-n", "retries"), "Normal", "Unhealthy", "FailedComponent")
 	})
 	w.contains(w.metrics(), `appwrapper_phase_total{namespace="retries",phase="Resetting"} 2`, `appwrapper_phase_total{namespace="retries",phase="Succeeded"} 1`)
 
@@ -95,7 +96,7 @@ func TestSuspendResumeAndRerun(t *testing.T) {
 	script, open := w.gate()
 	j := w.submit(build.With(build.Wrapper("paused", build.Job("paused", 1, single.on(beta), build.GPUs(8), build.Script("echo started $SEALIFT_ATTEMPT; "+script))), "retryLimit", "0"))
 	j.ready(1)
-	w.eventually(func() error { return lacks(j.do("logs"), "started 1") })
+	w.eventually(func() error { return testfleet.Lacks(j.do("logs"), "started 1") })
 	next := w.submit(build.Wrapper("next", build.Pod("next", single.on(beta), build.GPUs(8), build.RunFor("0s"))))
 	w.refused(w.fleet.Run("wait", "next", "--timeout", "200ms"), "has not ended after 200ms")
 	w.refused(w.fleet.Run("rerun", "paused"), "has not ended")
@@ -156,7 +157,7 @@ func TestRoomIsHeldUntilPodsStopOrAreForced(t *testing.T) {
 
 	j.do("delete", "--wait=false")
 	j.reaches(workloadv1beta2.AppWrapperTerminating)
-	w.eventually(func() error { return lacks(j.do("describe"), "Running   Terminating") })
+	w.eventually(func() error { return testfleet.Lacks(j.do("describe"), "Running   Terminating") })
 	after.says("0 of 8 GPUs are free")
 
 	w.kubectl("hub", "annotate", "aw", "lingers", workloadv1beta2.ForcefulDeletionGracePeriodAnnotation+"=0s")

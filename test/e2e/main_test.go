@@ -2,8 +2,6 @@
 package e2e
 
 import (
-	"fmt"
-	"os"
 	"sync"
 	"testing"
 	"time"
@@ -98,19 +96,5 @@ func onEachSort(t *testing.T, test func(w world, member string)) {
 }
 
 func TestMain(m *testing.M) {
-	dir, err := os.MkdirTemp("", "sealift-e2e-")
-	if err != nil {
-		panic(err)
-	}
-	sharedFleet = testfleet.At(dir)
-	code := m.Run()
-	if code != 0 {
-		fmt.Println("the shared hub's errors:\n" + sharedFleet.HubErrors())
-	}
-	if result := sharedFleet.Run("down", "--purge", "--yes"); result.Code != 0 {
-		fmt.Println("stopping the shared fleet:", result)
-		code = 1
-	}
-	_ = os.RemoveAll(dir)
-	os.Exit(code)
+	testfleet.Main(m, "sealift-e2e-", func(f *testfleet.Fleet) { sharedFleet = f })
 }

@@ -13,6 +13,7 @@ import (
 	viewsv1alpha1 "sealift.dev/sealift/api/views/v1alpha1"
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 	"sealift.dev/sealift/test/build"
+	"sealift.dev/sealift/test/testfleet"
 )
 
 func keepsOff(w world, pods []viewsv1alpha1.Pod, node string) {
@@ -32,7 +33,7 @@ func TestSilentNodeCostsNoRetry(t *testing.T) {
 	dead := j.ready(1)[2].Node
 
 	w.sealift("local", "fail-node", beta, dead)
-	w.eventually(func() error { return lacks(j.do("logs"), "cannot read this log") })
+	w.eventually(func() error { return testfleet.Lacks(j.do("logs"), "cannot read this log") })
 	crash()
 	j.shows(workloadv1beta2.Unhealthy, metav1.ConditionTrue, workloadv1beta2.ReasonFailedComponent)
 	j.says("node " + dead + " has not been heard from")
@@ -102,7 +103,7 @@ func TestNodeWhereJobsFailToStartIsAvoided(t *testing.T) {
 
 	// Two different jobs have now failed to start on one node.
 	equal(w, "the second job's node", blamed[1], blamed[0])
-	w.eventually(func() error { return lacks(w.sealift("member", "list"), "suspect: "+blamed[0]) })
+	w.eventually(func() error { return testfleet.Lacks(w.sealift("member", "list"), "suspect: "+blamed[0]) })
 	wary := w.submit(build.Wrapper("wary", build.Job("wary", 1, slow.on(beta))))
 	wary.says("still pulling images")
 	keepsOff(w, wary.view().Pods, blamed[0])
@@ -138,10 +139,10 @@ func TestFinishedPodsMayBeDrainedAway(t *testing.T) {
 	j := w.submit(build.With(build.Wrapper("tidied", ranks), "retryLimit", "0"))
 	done := j.ready(1)[0]
 	w.eventually(func() error {
-		return lacks(w.kubectl(plain, "get", "job", "tidied", "-o", "jsonpath={.status.succeeded}"), "1")
+		return testfleet.Lacks(w.kubectl(plain, "get", "job", "tidied", "-o", "jsonpath={.status.succeeded}"), "1")
 	})
 	w.kubectl(plain, "drain", done.Node)
-	w.eventually(func() error { return lacks(fmt.Sprint(len(j.ready(1))), "1") })
+	w.eventually(func() error { return testfleet.Lacks(fmt.Sprint(len(j.ready(1))), "1") })
 	open()
 	j.reaches(succeeded)
 	equal(w, "the attempts", len(j.view().Attempts), 1)

@@ -165,7 +165,7 @@ func clusterComesAndGoes(w world) {
 	cluster.has(sizes+within, "small=1 ")
 	policy.patch("{spec: {clusterLimits: {perCluster: {totalNodes: 8}}}}").has("{.status.status}", "Success")
 	w.eventually(func() error {
-		return lacks(w.kubectl(name, "get", "nodes", "-o", "jsonpath=[{.items[*].metadata.name}]"), "["+node+"]")
+		return testfleet.Lacks(w.kubectl(name, "get", "nodes", "-o", "jsonpath=[{.items[*].metadata.name}]"), "["+node+"]")
 	})
 	w.kubectl(name, "delete", "pod", "theirs")
 	cluster.has(sizes, "small=0 ")
@@ -280,7 +280,7 @@ func handMadeRace(w world) {
 		racers.Go(func() {
 			if err := w.fleet.Client(w, "hub").Create(w.Context(), cluster); err == nil {
 				admitted.Add(1)
-			} else if err := lacks(err.Error(), "it makes 3 clusters for workspace default, and policy everyone allows 2"); err != nil {
+			} else if err := testfleet.Lacks(err.Error(), "it makes 3 clusters for workspace default, and policy everyone allows 2"); err != nil {
 				w.Error(err)
 			}
 		})
@@ -308,7 +308,7 @@ func badClustersAreRefused(w world) {
 	s.put("hub", "{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: maker}, rules: [{apiGroups: [cluster.x-k8s.io], resources: [clusters], verbs: [create]}]}")
 	w.kubectl("hub", "create", "rolebinding", "maker", "--role=maker", "--user=maker")
 	w.eventually(func() error {
-		return lacks(w.fleet.Kubectl(w.Context(), "hub", handMade("a", "labels: {sealift.dev/workspace: richer}", "gpu", ""), "create", "--as=maker", "-f", "-").Stderr, "cannot create memberclusters")
+		return testfleet.Lacks(w.fleet.Kubectl(w.Context(), "hub", handMade("a", "labels: {sealift.dev/workspace: richer}", "gpu", ""), "create", "--as=maker", "-f", "-").Stderr, "cannot create memberclusters")
 	})
 	w.refused(w.fleet.Run("policy", "explain", "richer", "--as=maker"), "forbidden")
 }
@@ -337,7 +337,7 @@ func handMadeCluster(w world) {
 	nodesHave := func(template, want string) {
 		w.Helper()
 		w.eventually(func() error {
-			return lacks(w.kubectl("own", "get", "nodes", "-o", "jsonpath=[{.items[*]"+template+"}]"), "["+want+"]")
+			return testfleet.Lacks(w.kubectl("own", "get", "nodes", "-o", "jsonpath=[{.items[*]"+template+"}]"), "["+want+"]")
 		})
 	}
 
@@ -346,17 +346,17 @@ func handMadeCluster(w world) {
 	nodesHave(".metadata.labels.pool", "burst burst")
 	cluster.patch("{spec: {paused: false}}")
 	w.eventually(func() error {
-		return lacks(cluster.read(`{.status.conditions[?(@.type=="Ready")].message}`), "1 of an older template go once they have no work")
+		return testfleet.Lacks(cluster.read(`{.status.conditions[?(@.type=="Ready")].message}`), "1 of an older template go once they have no work")
 	})
 	w.eventually(func() error {
-		return lacks(w.kubectl("own", "get", "nodes", "-l", "pool=edited", "-o", "jsonpath={..status.nodeInfo.kubeletVersion}"), "v1.36.0")
+		return testfleet.Lacks(w.kubectl("own", "get", "nodes", "-l", "pool=edited", "-o", "jsonpath={..status.nodeInfo.kubeletVersion}"), "v1.36.0")
 	})
 	finish()
 	guest.reaches(succeeded)
 	equal(w, "the attempts", len(guest.view().Attempts), 1)
 	nodesHave(".metadata.labels.pool", "edited edited")
 	w.eventually(func() error {
-		return lacks(w.kubectl("hub", "get", "localbootstraptemplates", "-l", clusterv1beta1.OwnedLabel, "-o", "jsonpath=[{.items[*]..pool}]"), "[edited edited]")
+		return testfleet.Lacks(w.kubectl("hub", "get", "localbootstraptemplates", "-l", clusterv1beta1.OwnedLabel, "-o", "jsonpath=[{.items[*]..pool}]"), "[edited edited]")
 	})
 
 	cluster.has(ready, "True")

@@ -83,7 +83,7 @@ func plainJobSetRuns(w world) {
 	s := w.space("sets")
 	for name, want := range map[string]string{"0": "Completed 2", "9": "Failed 0"} {
 		manifest := strings.Replace(string(jobSet("exit-"+name, "", replicated("workers", "", build.Simulate("exit-code", name)))), "metadata: {", "metadata: {labels: {sealift.dev/queue: default}, ", 1)
-		s.eventually(func() error { return lacks(s.tryPut("hub", manifest).Stdout, "created") })
+		s.eventually(func() error { return testfleet.Lacks(s.tryPut("hub", manifest).Stdout, "created") })
 		s.thing("jobsets.jobset.x-k8s.io", "exit-"+name).has("{.status.terminalState} {.status.replicatedJobsStatus[0].succeeded}", want)
 	}
 	s.do("delete", "--all")

@@ -11,6 +11,7 @@ import (
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	"sealift.dev/sealift/test/build"
+	"sealift.dev/sealift/test/testfleet"
 )
 
 const (
@@ -58,7 +59,7 @@ func TestDeploymentIsDividedAndKeptInStep(t *testing.T) {
 
 	web.patch("{metadata: {labels: {resourcetemplate.karmada.io/deletion-protected: Always}}}")
 	s.eventually(func() error {
-		return lacks(s.fleet.Kubectl(t.Context(), "hub", "", "delete", "-n", s.name, "deployment/web", "--dry-run=server").Stderr, "remove the label to delete it")
+		return testfleet.Lacks(s.fleet.Kubectl(t.Context(), "hub", "", "delete", "-n", s.name, "deployment/web", "--dry-run=server").Stderr, "remove the label to delete it")
 	})
 	web.patch("{metadata: {labels: {resourcetemplate.karmada.io/deletion-protected: null}}}").delete().binding().goes()
 	equal(s.world, "the copy after its binding has gone", web.on(beta).read("{.metadata.name}"), gone)
@@ -156,7 +157,7 @@ func TestBadPolicies(t *testing.T) {
 
 	s.kubectl("hub", "create", "rolebinding", "-n", s.name, "author", "--clusterrole=sealift-propagate", "--user=author")
 	s.eventually(func() error {
-		return lacks(s.fleet.Kubectl(t.Context(), "hub", policyFor("v1", "Secret", "theirs", ""), "create", "-n", s.name, "--as=author", "-f", "-").Stderr, `user "author" cannot create secrets`)
+		return testfleet.Lacks(s.fleet.Kubectl(t.Context(), "hub", policyFor("v1", "Secret", "theirs", ""), "create", "-n", s.name, "--as=author", "-f", "-").Stderr, `user "author" cannot create secrets`)
 	})
 
 	// The hub's API server only warns of a Deployment above its namespace's level.
@@ -214,7 +215,9 @@ func TestGangsAndServicesShareOneLedger(t *testing.T) {
 		return nil
 	}
 	s.eventually(full)
-	s.eventually(func() error { return lacks(s.sealift("list", "-n", s.name, "-o", "wide"), "have too little room") })
+	s.eventually(func() error {
+		return testfleet.Lacks(s.sealift("list", "-n", s.name, "-o", "wide"), "have too little room")
+	})
 
 	// The room that the gangs free wakes the services that wait.
 	s.sealift("delete", "-n", s.name, "--all")

@@ -17,6 +17,7 @@ import (
 	"sealift.dev/sealift/internal/local/fleet"
 	"sealift.dev/sealift/internal/workload"
 	"sealift.dev/sealift/test/build"
+	"sealift.dev/sealift/test/testfleet"
 )
 
 // long is a gang of whole nodes that runs for an hour and has no retries, with some of Sealift's labels, given as pairs.
@@ -42,7 +43,9 @@ func (w world) queue(name, spec string) {
 
 func (w world) queuesShow(row string) {
 	w.Helper()
-	w.eventually(func() error { return lacks(strings.Join(strings.Fields(w.sealift("queue", "list")), " "), row) })
+	w.eventually(func() error {
+		return testfleet.Lacks(strings.Join(strings.Fields(w.sealift("queue", "list")), " "), row)
+	})
 }
 
 // guaranteeIsWonBack runs on the acceptance fleet, where east has two nodes in each of racks a and b.
@@ -154,7 +157,7 @@ func TestQueuesPauseAndBadOnesAreRefused(t *testing.T) {
 	w.apply("hub", `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: workloadpriorityclasses.kueue.x-k8s.io}, spec: {group: kueue.x-k8s.io, scope: Cluster,
 		names: {kind: WorkloadPriorityClass, plural: workloadpriorityclasses}, versions: [{name: v1beta2, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`)
 	w.eventually(func() error {
-		return lacks(w.fleet.Kubectl(w.Context(), "hub", "{apiVersion: kueue.x-k8s.io/v1beta2, kind: WorkloadPriorityClass, metadata: {name: batch}, value: 50}", "apply", "-f", "-").String(), "exit 0")
+		return testfleet.Lacks(w.fleet.Kubectl(w.Context(), "hub", "{apiVersion: kueue.x-k8s.io/v1beta2, kind: WorkloadPriorityClass, metadata: {name: batch}, value: 50}", "apply", "-f", "-").String(), "exit 0")
 	})
 	j.says("queue on-hold is paused")
 	w.queuesShow("on-hold Paused 1 0 1")
@@ -203,7 +206,7 @@ func TestFitKnowsTheMembersPolicies(t *testing.T) {
 		"3 of 4   only 3 nodes have 3 gpu.example": wrapper("devices", 4, claim),
 	} {
 		w.eventually(func() error {
-			return lacks(w.try(gang, "--dry-run").String(), words, "is not in the job's sealift.dev/members")
+			return testfleet.Lacks(w.try(gang, "--dry-run").String(), words, "is not in the job's sealift.dev/members")
 		})
 	}
 
@@ -246,7 +249,7 @@ func autoscale(j job, member string) {
 	cluster := j.fleet.Client(j, member)
 	for i := range 3 {
 		j.eventually(func() error {
-			return lacks(j.kubectl(member, "get", "pods", "-l", workloadv1beta2.AppWrapperLabel+"="+j.key.Name, "-o", "jsonpath={.items[*].status.conditions[*].reason}"), corev1.PodReasonUnschedulable)
+			return testfleet.Lacks(j.kubectl(member, "get", "pods", "-l", workloadv1beta2.AppWrapperLabel+"="+j.key.Name, "-o", "jsonpath={.items[*].status.conditions[*].reason}"), corev1.PodReasonUnschedulable)
 		})
 		node := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: fmt.Sprint("spot-", i), Labels: map[string]string{"pool": "spot", corev1.LabelTopologyRegion: member, "local.sealift.dev/adopt": "true"}}}
 		node.Spec.Taints = []corev1.Taint{{Key: "pool", Value: "spot", Effect: corev1.TaintEffectNoSchedule}}

@@ -113,7 +113,7 @@ func (l lab) file(name string) string {
 
 func (l lab) holds(name, want string) {
 	l.Helper()
-	l.eventually(func() error { return lacks("["+l.file(name)+"]", "["+want+"]") })
+	l.eventually(func() error { return testfleet.Lacks("["+l.file(name)+"]", "["+want+"]") })
 }
 
 func (l lab) write(name, text string) {

@@ -14,6 +14,7 @@ import (
 
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 	"sealift.dev/sealift/test/build"
+	"sealift.dev/sealift/test/testfleet"
 )
 
 func TestNobodyGainsARight(t *testing.T) {
@@ -45,7 +46,7 @@ subjects: [{kind: User, name: "runner@example.com"}]`)
 	}
 
 	w.eventually(func() error {
-		return lacks(w.try(wrapper(
+		return testfleet.Lacks(w.try(wrapper(
 			build.Deployment("server", 1, on),
 			build.YAML("{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: b}, roleRef: {kind: ClusterRole, name: admin}}"),
 			build.YAML("{apiVersion: rbac.authorization.k8s.io/v1, kind: Role, metadata: {name: r}}"),
@@ -88,7 +89,7 @@ subjects: [{kind: User, name: "runner@example.com"}]`)
 	// Kubernetes' own roles are enough to run jobs and read their logs.
 	w.kubectl("hub", "create", "rolebinding", "viewer", "-n", "tenant", "--clusterrole=view", "--user=viewer")
 	w.eventually(func() error {
-		return lacks(w.fleet.Run("logs", "-n", "tenant", "mine", "--as", "viewer").String(), "private")
+		return testfleet.Lacks(w.fleet.Run("logs", "-n", "tenant", "mine", "--as", "viewer").String(), "private")
 	})
 }
 

@@ -79,7 +79,7 @@ func (s space) named(name string) job {
 func (s space) prints(want, command string, args ...string) {
 	s.Helper()
 	s.eventually(func() error {
-		return lacks(strings.Join(strings.Fields(s.attempt(command, args...).Stdout), " "), want)
+		return testfleet.Lacks(strings.Join(strings.Fields(s.attempt(command, args...).Stdout), " "), want)
 	})
 }
 
@@ -254,7 +254,7 @@ func badFlagsNameThemselves(s space) {
 // tenant may edit one namespace.
 func (s space) tenant(name string) string {
 	s.kubectl("hub", "create", "rolebinding", "tenant", "-n", s.name, "--clusterrole=edit", "--user="+name)
-	s.eventually(func() error { return lacks(s.attempt("usage", "--as", name).Stdout, "GPU-HOURS") })
+	s.eventually(func() error { return testfleet.Lacks(s.attempt("usage", "--as", name).Stdout, "GPU-HOURS") })
 	return name
 }
 
@@ -311,7 +311,7 @@ func (s space) forwardOutlastsARefusal(as string) {
 	defer server.Close()
 	s.eventually(func() error {
 		text, err := page.Get().MaxRetries(0).DoRaw(s.Context())
-		return errors.Join(err, lacks(string(text), "the dashboard"))
+		return errors.Join(err, testfleet.Lacks(string(text), "the dashboard"))
 	})
 	s.check(errors.Join(forward.Process.Signal(os.Interrupt), forward.Wait()))
 }

@@ -162,7 +162,7 @@ func (t thing) says(parts ...string) thing {
 	t.Helper()
 	t.eventually(func() error {
 		result := t.fleet.Run("why", "-n", cmp.Or(t.key.Namespace, metav1.NamespaceDefault), t.resource+"/"+t.key.Name)
-		return lacks(strings.Join(strings.Fields(result.Stdout+result.Stderr), " "), parts...)
+		return testfleet.Lacks(strings.Join(strings.Fields(result.Stdout+result.Stderr), " "), parts...)
 	})
 	return t
 }

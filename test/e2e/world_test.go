@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -51,18 +50,12 @@ func (w world) sealift(args ...string) string {
 
 func (w world) kubectl(cluster string, args ...string) string {
 	w.Helper()
-	result := w.fleet.Kubectl(w.Context(), cluster, "", args...)
-	if result.Code != 0 {
-		w.Fatalf("kubectl %v on %s: %s", args, cluster, result)
-	}
-	return result.Stdout
+	return w.fleet.MustKubectl(w, cluster, "", args...)
 }
 
 func (w world) apply(cluster, manifests string) {
 	w.Helper()
-	if result := w.fleet.Kubectl(w.Context(), cluster, manifests, "apply", "--server-side", "-f", "-"); result.Code != 0 {
-		w.Fatalf("kubectl apply on %s: %s", cluster, result)
-	}
+	w.fleet.MustKubectl(w, cluster, manifests, "apply", "--server-side", "-f", "-")
 }
 
 func (w world) create(cluster string, object client.Object) {
@@ -73,16 +66,7 @@ func (w world) create(cluster string, object client.Object) {
 // contains wants every part in a text.
 func (w world) contains(text string, parts ...string) {
 	w.Helper()
-	w.check(lacks(text, parts...))
-}
-
-func lacks(text string, parts ...string) error {
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			return fmt.Errorf("want %q in:\n%s", part, text)
-		}
-	}
-	return nil
+	w.check(testfleet.Lacks(text, parts...))
 }
 
 // refused wants a command to have failed, and said some things on stderr.
@@ -189,7 +173,7 @@ func (j job) ready(attempt int32) []viewsv1alpha1.Pod {
 	j.eventually(func() error {
 		view = viewsv1alpha1.Gang{}
 		j.check(j.fleet.Client(j, "hub").Get(j.Context(), j.key, &view))
-		return lacks(view.Summary, fmt.Sprintf("at attempt %d: all pods are ready", attempt))
+		return testfleet.Lacks(view.Summary, fmt.Sprintf("at attempt %d: all pods are ready", attempt))
 	})
 	return view.Pods
 }
@@ -224,7 +208,7 @@ func (j job) withdrawn(number int32, reason string) sealiftv1alpha1.Attempt {
 // says waits for "sealift why" to say some things.
 func (j job) says(parts ...string) {
 	j.Helper()
-	j.eventually(func() error { return lacks(j.do("why"), parts...) })
+	j.eventually(func() error { return testfleet.Lacks(j.do("why"), parts...) })
 }
 
 func (j job) podsOn(member string) []corev1.Pod {

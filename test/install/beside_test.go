@@ -54,7 +54,7 @@ func TestBesideUpstream(t *testing.T) {
 		containers: [{name: main, image: sealift.dev/host, envFrom: [{configMapRef: {name: greeting}}], command: [sh, -c, 'echo $word; test $SEALIFT_ATTEMPT = 2']}]}}}}`)
 	wrapper := build.JSON(build.With(build.Wrapper("ours", job), "retryPausePeriodDuration", "0s"))
 	s.eventually(func() error {
-		return lacks(s.tryApply(wrapper, "--dry-run=server", "-o", "yaml").String(), "managedBy: sealift.dev/hub")
+		return testfleet.Lacks(s.tryApply(wrapper, "--dry-run=server", "-o", "yaml").String(), "managedBy: sealift.dev/hub")
 	})
 	s.must(s.tryApply(wrapper))
 	s.sealift("wait", "ours")

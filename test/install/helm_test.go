@@ -76,7 +76,7 @@ func TestHelm(t *testing.T) {
 	stop()
 	stop = s.startHub()
 	s.healthy()
-	s.eventually(func() error { return lacks(s.tryApply(coloured).String(), "exit 0") })
+	s.eventually(func() error { return testfleet.Lacks(s.tryApply(coloured).String(), "exit 0") })
 	unharmed()
 
 	t.Log("the first certificate is replaced, and a new connection trusts the next")

@@ -118,7 +118,7 @@ func eachRunsOnce(s site) {
 	s.kubectl(home, "delete", "job", "-n", "lab", "plain")
 	s.sealift("delete", "-n", "lab", "--all")
 	s.eventually(func() error {
-		return lacks("["+s.kubectl(home, "get", "-A", "resourcebindings,works,jobs", "-o", "name")+"]", "[]")
+		return testfleet.Lacks("["+s.kubectl(home, "get", "-A", "resourcebindings,works,jobs", "-o", "name")+"]", "[]")
 	})
 	text, err := os.ReadFile(trace)
 	s.check(err)
@@ -136,7 +136,7 @@ func usersGetTheirRoles(s site) {
 		may := func(verb string) string {
 			return strings.TrimSpace(s.fleet.Kubectl(s.Context(), home, "", "auth", "can-i", "-n", "lab", "--as", role, verb, "appwrappers").Stdout)
 		}
-		s.eventually(func() error { return lacks(may("list")+" "+may("create"), wanted) })
+		s.eventually(func() error { return testfleet.Lacks(may("list")+" "+may("create"), wanted) })
 	}
 	s.refused(s.fleet.Kubectl(s.Context(), home, "", "auth", "can-i", "--as", "system:serviceaccount:sealift-system:sealift-hub", "patch", "clusterrolebindings"), "no")
 }
@@ -146,13 +146,15 @@ func moreKindsCanBeAllowed(s site) {
 	s.contains(s.tryApply(policy, "--dry-run=server").Stderr, "the hub may not read limitranges", "sealift.dev/aggregate-to-templates=true")
 	s.must(s.tryApply(`{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRole, metadata: {name: ranges, labels: {sealift.dev/aggregate-to-templates: "true"}},
 		rules: [{apiGroups: [""], resources: [limitranges], verbs: [get, list, watch, patch]}]}`))
-	s.eventually(func() error { return lacks("["+s.tryApply(policy, "--dry-run=server").Stderr+"]", "[]") })
+	s.eventually(func() error { return testfleet.Lacks("["+s.tryApply(policy, "--dry-run=server").Stderr+"]", "[]") })
 }
 
 func checkFindsFaults(s site) {
 	finds := func(parts ...string) {
 		s.Helper()
-		s.eventually(func() error { return lacks(strings.Join(strings.Fields(s.try("", "check").String()), " "), parts...) })
+		s.eventually(func() error {
+			return testfleet.Lacks(strings.Join(strings.Fields(s.try("", "check").String()), " "), parts...)
+		})
 	}
 	finds("exit 0", "(hub) webhooks ok", "(hub) certificate ok", "here podgroups ok v1beta1", "here credential ok", "here rights ok", "terraform warning no runner")
 	stop := s.start("sealift-runner", "sealift-runner", "--dir="+s.TempDir(), "--terraform=absent")
@@ -164,7 +166,7 @@ func checkFindsFaults(s site) {
 	s.sealift("suspend", "held")
 	s.must(s.tryApply(likeKueue))
 	s.eventually(func() error {
-		return lacks(s.tryApply(build.JSON(build.Job("probe", 1)), "--dry-run=server", "-o", "yaml").Stdout, "suspend: true")
+		return testfleet.Lacks(s.tryApply(build.JSON(build.Job("probe", 1)), "--dry-run=server", "-o", "yaml").Stdout, "suspend: true")
 	})
 	s.sealift("resume", "held")
 	s.says("held", "the member has suspended Job held", "Kueue")
@@ -207,7 +209,7 @@ func probesPass(s site) {
 	s.check(os.WriteFile(authority, bundle, 0o600))
 	for path := range strings.FieldsSeq(s.kubectl(home, "get", "deploy", "-n", "sealift-system", "-o", "jsonpath={..httpGet.path}")) {
 		s.eventually(func() error {
-			return lacks(s.fleet.Kubectl(s.Context(), home, "", "get", "--raw", path, "--server", "https://"+s.address,
+			return testfleet.Lacks(s.fleet.Kubectl(s.Context(), home, "", "get", "--raw", path, "--server", "https://"+s.address,
 				"--certificate-authority", authority, "--tls-server-name", "sealift-hub.sealift-system.svc").String(), "exit 0\nok")
 		})
 	}

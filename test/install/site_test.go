@@ -78,18 +78,9 @@ func (s site) must(result testfleet.Result) string {
 	return result.Stdout
 }
 
-func lacks(text string, parts ...string) error {
-	for _, part := range parts {
-		if !strings.Contains(text, part) {
-			return fmt.Errorf("want %q in:\n%s", part, text)
-		}
-	}
-	return nil
-}
-
 func (s site) contains(text string, parts ...string) {
 	s.Helper()
-	s.check(lacks(text, parts...))
+	s.check(testfleet.Lacks(text, parts...))
 }
 
 func (s site) refused(result testfleet.Result, parts ...string) {
@@ -112,7 +103,7 @@ func (s site) sealift(args ...string) string {
 
 func (s site) kubectl(cluster string, args ...string) string {
 	s.Helper()
-	return s.must(s.fleet.Kubectl(s.Context(), cluster, "", args...))
+	return s.fleet.MustKubectl(s, cluster, "", args...)
 }
 
 func (s site) tryApply(manifests string, flags ...string) testfleet.Result {
@@ -197,7 +188,7 @@ func (s site) install(args ...string) (result testfleet.Result, stop func()) {
 			s.Fatalf("it ended with no hub running: %s", early)
 		default:
 		}
-		return lacks(s.fleet.Kubectl(s.Context(), home, "", "get", "service", "-n", "sealift-system", "sealift-hub").Stdout, "ExternalName")
+		return testfleet.Lacks(s.fleet.Kubectl(s.Context(), home, "", "get", "service", "-n", "sealift-system", "sealift-hub").Stdout, "ExternalName")
 	})
 	stop = s.startHub()
 	result = <-done
@@ -207,7 +198,7 @@ func (s site) install(args ...string) (result testfleet.Result, stop func()) {
 
 func (s site) healthy() {
 	s.Helper()
-	s.eventually(func() error { return lacks(s.try("", "check").String(), "exit 0") })
+	s.eventually(func() error { return testfleet.Lacks(s.try("", "check").String(), "exit 0") })
 }
 
 func (s site) submit(wrapper *workloadv1beta2.AppWrapper) {
@@ -217,7 +208,7 @@ func (s site) submit(wrapper *workloadv1beta2.AppWrapper) {
 
 func (s site) says(job string, parts ...string) {
 	s.Helper()
-	s.eventually(func() error { return lacks(s.try("", "why", job).Stdout, parts...) })
+	s.eventually(func() error { return testfleet.Lacks(s.try("", "why", job).Stdout, parts...) })
 }
 
 // runningPods lists those of jobs.
