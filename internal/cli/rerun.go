@@ -89,7 +89,7 @@ func (a *app) replace(ctx context.Context, h *hub, key client.ObjectKey, failedO
 		return nil, err
 	}
 	if err = a.deleteAll(ctx, h, selected{jobs: []*workloadv1beta2.AppWrapper{old}}, true); err == nil {
-		err = h.Create(ctx, job)
+		err = h.create(ctx, job)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s; the job's manifest is in %s", explain(err), backup.Name())

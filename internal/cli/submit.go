@@ -3,10 +3,8 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"github.com/spf13/cobra"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	viewsv1alpha1 "sealift.dev/sealift/api/views/v1alpha1"
@@ -107,16 +105,4 @@ func (a *app) foresee(ctx context.Context, h *hub, jobs []*submission, output *o
 func addFileFlag(command *cobra.Command, files *[]string) {
 	command.Flags().StringArrayVarP(files, "filename", "f", nil, "a YAML or JSON file, or - for stdin; may be repeated")
 	_ = command.MarkFlagFilename("filename", "yaml", "yml", "json") // The flag exists.
-}
-
-// create takes a job or an array.
-func (h *hub) create(ctx context.Context, job client.Object, options ...client.CreateOption) error {
-	switch err := h.Create(ctx, job, options...); {
-	case apierrors.IsAlreadyExists(err):
-		return fmt.Errorf(`there is already a job %s in namespace %s; "sealift delete %[1]s" removes it, and "sealift rerun %[1]s" runs it again`, job.GetName(), job.GetNamespace())
-	case absent(err):
-		return fmt.Errorf(`the hub has no namespace %s; "kubectl create namespace %[1]s" makes it`, job.GetNamespace())
-	default:
-		return err
-	}
 }

@@ -59,7 +59,10 @@ func unpackNext(entries *tar.Reader, root *os.Root) error {
 	case tar.TypeSymlink:
 		return root.Symlink(entry.Linkname, entry.Name)
 	case tar.TypeReg:
-		content, err := io.ReadAll(io.LimitReader(entries, largestFile))
+		if entry.Size > largestFile {
+			return fmt.Errorf("%s is larger than %d GiB", entry.Name, largestFile>>30)
+		}
+		content, err := io.ReadAll(entries)
 		return cmp.Or(err, root.WriteFile(entry.Name, content, entry.FileInfo().Mode().Perm()&0o700))
 	}
 	return nil

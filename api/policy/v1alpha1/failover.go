@@ -41,7 +41,7 @@ type ApplicationFailoverBehavior struct {
 	// For Gracefully, the longest that the old copy is kept. Absent means 600.
 	// +optional
 	GracePeriodSeconds *int32 `json:"gracePeriodSeconds,omitempty"`
-	// Values to carry from the old copy's status to the new copy.
+	// Stored only: nothing is carried from the old copy's status to the new copy.
 	// +optional
 	StatePreservation *StatePreservation `json:"statePreservation,omitempty"`
 }
@@ -52,7 +52,7 @@ type ClusterFailoverBehavior struct {
 	// +optional
 	// +kubebuilder:default=Gracefully
 	PurgeMode PurgeMode `json:"purgeMode,omitempty"`
-	// Values to carry from the old copy's status to the new copy.
+	// Stored only: nothing is carried from the old copy's status to the new copy.
 	// +optional
 	StatePreservation *StatePreservation `json:"statePreservation,omitempty"`
 }

@@ -22,7 +22,7 @@ type Placement struct {
 	// How replicas are shared. Absent means that each member gets all of them.
 	// +optional
 	ReplicaScheduling *ReplicaSchedulingStrategy `json:"replicaScheduling,omitempty"`
-	// Keeps groups of workloads on the same members, or apart.
+	// Stored only: workloads are not kept together or apart.
 	// +optional
 	WorkloadAffinity *WorkloadAffinity `json:"workloadAffinity,omitempty"`
 }
@@ -92,7 +92,7 @@ type SpreadConstraint struct {
 	// The property that forms the groups. With neither this nor spreadByLabel, each member is a group.
 	// +optional
 	SpreadByField SpreadFieldValue `json:"spreadByField,omitempty"`
-	// The member label whose values form the groups.
+	// Stored only: members are not grouped by a label.
 	// +optional
 	SpreadByLabel string `json:"spreadByLabel,omitempty"`
 	// The most groups to use; 0 is no bound.

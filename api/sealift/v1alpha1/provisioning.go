@@ -48,7 +48,7 @@ func WorkspaceOf(namespace string, labels map[string]string) string {
 
 // Provisioning lets a queue's gangs have clusters made for them.
 type Provisioning struct {
-	// The classes to choose from. The cheapest that the workspace's policies allow is taken.
+	// The classes to choose from. Of those that the workspace's policies allow and that have not lately failed, a new cluster takes the cheapest.
 	// +kubebuilder:validation:MinItems=1
 	// +kubebuilder:validation:MaxItems=64
 	Classes []ClassChoice `json:"classes"`

@@ -78,7 +78,7 @@ type WorkStatus struct {
 type ManifestStatus struct {
 	// Which object.
 	Identifier ResourceIdentifier `json:"identifier"`
-	// Its state. For a gang's object: its UID, how it ended, and counts of its pods.
+	// Its state. For a gang's object: its UID, how it ended, and how far its pods have come.
 	// +optional
 	// +kubebuilder:pruning:PreserveUnknownFields
 	Status *runtime.RawExtension `json:"status,omitempty"`

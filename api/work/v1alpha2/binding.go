@@ -90,7 +90,7 @@ type ResourceBindingSpec struct {
 	// The binding's rank among those that wait.
 	// +optional
 	SchedulePriority *SchedulePriority `json:"schedulePriority,omitempty"`
-	// The workload's groups under placement.workloadAffinity.
+	// Stored only, as placement.workloadAffinity is.
 	// +optional
 	WorkloadAffinityGroups *WorkloadAffinityGroups `json:"workloadAffinityGroups,omitempty"`
 }
