@@ -75,6 +75,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	log.SetLogger(klog.Background())
 	config = rest.CopyConfig(config)
 	config.QPS, config.UserAgent = -1, "sealift-hub" // The API server's own fairness limits us.
+	config.DisableCompression = true                 // As for a member.
 	clientset, err := kubernetes.NewForConfig(config)
 	if err != nil {
 		return err

@@ -50,7 +50,9 @@ func (a Access) config(token *atomic.Pointer[string], dial Dialer) (*rest.Config
 		TLSClientConfig: rest.TLSClientConfig{CAData: []byte(a.CABundle), ServerName: a.ServerName},
 		UserAgent:       userAgent,
 		QPS:             -1, // The member's own fairness limits us.
-		WarningHandler:  rest.NoWarnings{},
+		// A compressed watch costs both ends time at each event, and a window's worth of memory.
+		DisableCompression: true,
+		WarningHandler:     rest.NoWarnings{},
 		// A config with a dialer gets a transport of its own, which keeps a new link off the old one's dead connections.
 		Dial: dial,
 	}

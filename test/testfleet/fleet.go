@@ -143,7 +143,7 @@ func (f *Fleet) Config(tb testing.TB, cluster string) *rest.Config {
 	tb.Helper()
 	config, err := clientcmd.BuildConfigFromFlags("", f.Kubeconfig(cluster))
 	Check(tb, err)
-	config.QPS, config.WarningHandler = -1, rest.NoWarnings{}
+	config.QPS, config.DisableCompression, config.WarningHandler = -1, true, rest.NoWarnings{}
 	return config
 }
 
