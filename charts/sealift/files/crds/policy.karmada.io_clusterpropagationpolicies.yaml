@@ -107,8 +107,8 @@ spec:
                         - Graciously
                         type: string
                       statePreservation:
-                        description: Values to carry from the old copy's status to
-                          the new copy.
+                        description: 'Stored only: nothing is carried from the old
+                          copy''s status to the new copy.'
                         properties:
                           rules:
                             description: One rule for each value.
@@ -148,8 +148,8 @@ spec:
                         - Graciously
                         type: string
                       statePreservation:
-                        description: Values to carry from the old copy's status to
-                          the new copy.
+                        description: 'Stored only: nothing is carried from the old
+                          copy''s status to the new copy.'
                         properties:
                           rules:
                             description: One rule for each value.
@@ -708,13 +708,14 @@ spec:
                           - provider
                           type: string
                         spreadByLabel:
-                          description: The member label whose values form the groups.
+                          description: 'Stored only: members are not grouped by a
+                            label.'
                           type: string
                       type: object
                     type: array
                   workloadAffinity:
-                    description: Keeps groups of workloads on the same members, or
-                      apart.
+                    description: 'Stored only: workloads are not kept together or
+                      apart.'
                     properties:
                       affinity:
                         description: Workloads of one group go to the same members.

@@ -208,8 +208,9 @@ spec:
                   it.
                 properties:
                   classes:
-                    description: The classes to choose from. The cheapest that the
-                      workspace's policies allow is taken.
+                    description: The classes to choose from. Of those that the workspace's
+                      policies allow and that have not lately failed, a new cluster
+                      takes the cheapest.
                     items:
                       description: ClassChoice is one way to make a cluster.
                       properties:

@@ -303,8 +303,8 @@ spec:
                         - Graciously
                         type: string
                       statePreservation:
-                        description: Values to carry from the old copy's status to
-                          the new copy.
+                        description: 'Stored only: nothing is carried from the old
+                          copy''s status to the new copy.'
                         properties:
                           rules:
                             description: One rule for each value.
@@ -344,8 +344,8 @@ spec:
                         - Graciously
                         type: string
                       statePreservation:
-                        description: Values to carry from the old copy's status to
-                          the new copy.
+                        description: 'Stored only: nothing is carried from the old
+                          copy''s status to the new copy.'
                         properties:
                           rules:
                             description: One rule for each value.
@@ -969,13 +969,14 @@ spec:
                           - provider
                           type: string
                         spreadByLabel:
-                          description: The member label whose values form the groups.
+                          description: 'Stored only: members are not grouped by a
+                            label.'
                           type: string
                       type: object
                     type: array
                   workloadAffinity:
-                    description: Keeps groups of workloads on the same members, or
-                      apart.
+                    description: 'Stored only: workloads are not kept together or
+                      apart.'
                     properties:
                       affinity:
                         description: Workloads of one group go to the same members.
@@ -1282,7 +1283,7 @@ spec:
                     type: boolean
                 type: object
               workloadAffinityGroups:
-                description: The workload's groups under placement.workloadAffinity.
+                description: Stored only, as placement.workloadAffinity is.
                 properties:
                   affinityGroup:
                     description: The group that it shares members with.

@@ -184,7 +184,7 @@ spec:
                       type: object
                     status:
                       description: 'Its state. For a gang''s object: its UID, how
-                        it ended, and counts of its pods.'
+                        it ended, and how far its pods have come.'
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
                   required:
