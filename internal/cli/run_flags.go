@@ -17,7 +17,6 @@ import (
 
 	"github.com/spf13/pflag"
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	utilrand "k8s.io/apimachinery/pkg/util/rand"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -122,7 +121,7 @@ func (f *runFlags) parseAmounts() (model string, err error) {
 		}
 	}
 	amount := func(name corev1.ResourceName, text string) bool {
-		quantity, err := resource.ParseQuantity(text)
+		quantity, err := workload.ParseAmount(text)
 		if !quantity.IsZero() {
 			f.Resources[name] = quantity
 		}

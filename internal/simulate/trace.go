@@ -55,10 +55,8 @@ func readNumber(text string, least, most int64, into *int32) error {
 }
 
 func readQuantity(text string, into *resource.Quantity) (err error) {
-	if *into, err = resource.ParseQuantity(text); err != nil || into.Sign() < 0 {
-		return errors.New("must be a quantity, such as 8, 500m or 16Gi")
-	}
-	return nil
+	*into, err = workload.ParseAmount(text)
+	return err
 }
 
 func readTime(text string, into *time.Duration) error {

@@ -88,6 +88,9 @@ func (g *Gang) parseComponent(index int, path *field.Path) field.ErrorList {
 	if err := c.Object.UnmarshalJSON(spec.Template.Raw); err != nil {
 		return field.ErrorList{field.Invalid(template, field.OmitValueType{}, "must be a manifest with an apiVersion and a kind")}
 	}
+	if amount := endlessAmount(c.Object.Object, false); amount != "" {
+		return field.ErrorList{field.Invalid(template, amount, "a quantity's exponent can have three digits at most")}
+	}
 	if c.kind = kindOf(c.Object); c.kind.complete != nil {
 		c.kind.complete(c.Object.Object)
 	}
