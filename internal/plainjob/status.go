@@ -2,6 +2,7 @@ package plainjob
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -146,9 +147,11 @@ func (r Run) jobStatus(object *unstructured.Unstructured) *batchv1.JobStatus {
 	}
 	switch {
 	case succeeded:
+		// The hub can know of a success before the copy's controller has counted its last pods.
 		if status.CompletionTime = &now; own.CompletionTime == nil {
 			completions, _, _ := unstructured.NestedInt64(object.Object, "spec", "completions")
 			status.Succeeded = max(status.Succeeded, int32(completions), 1)
+			status.CompletedIndexes = cmp.Or(allIndexes(object, completions), status.CompletedIndexes)
 		}
 		set(batchv1.JobSuccessCriteriaMet, corev1.ConditionTrue, reason, message)
 		set(batchv1.JobComplete, corev1.ConditionTrue, reason, message)
@@ -161,4 +164,18 @@ func (r Run) jobStatus(object *unstructured.Unstructured) *batchv1.JobStatus {
 		set(batchv1.JobSuspended, corev1.ConditionFalse, "JobResumed", "spec.suspend is false")
 	}
 	return &status
+}
+
+// allIndexes is empty unless the Job has indexes, and can succeed only if each does.
+func allIndexes(job *unstructured.Unstructured, completions int64) string {
+	spec, _ := job.Object["spec"].(map[string]any)
+	switch {
+	case spec["completionMode"] != string(batchv1.IndexedCompletion) || spec["successPolicy"] != nil || completions == 0:
+		return ""
+	case completions == 1:
+		return "0"
+	case completions == 2:
+		return "0,1"
+	}
+	return fmt.Sprint("0-", completions-1)
 }
