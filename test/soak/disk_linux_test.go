@@ -34,7 +34,7 @@ func onSmallDisk(t *testing.T, test func(disk)) {
 		test(disk{t, dir})
 		return
 	}
-	again := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$", "-soak", fmt.Sprint("-seed=", *seed))
+	again := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run=^"+t.Name()+"$", "-soak", fmt.Sprint("-seed=", *seed)) //nolint:gosec // It is this program.
 	again.Env, again.SysProcAttr = append(os.Environ(), inside+"=true"), &syscall.SysProcAttr{
 		Cloneflags: syscall.CLONE_NEWUSER, Unshareflags: syscall.CLONE_NEWNS,
 		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}}, GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},

@@ -23,7 +23,7 @@ import (
 // fault is one way to hurt the fleet. It has mended what it broke by the time it returns.
 type fault struct {
 	name  string
-	cause func(r *run, ctx context.Context, on target) error
+	cause func(ctx context.Context, r *run, on target) error
 }
 
 // target is drawn for each fault, which uses what it needs of it.
@@ -65,7 +65,7 @@ func (r *run) inflict(ctx, storm context.Context, random *rand.Rand, faults []fa
 				return ctx.Err()
 			}
 			r.logf("%s %v; %d jobs sent, %d open", f.name, on, len(r.asked()), r.open())
-			if err := f.cause(r, ctx, on); err != nil {
+			if err := f.cause(ctx, r, on); err != nil {
 				return fmt.Errorf("%s: %w", f.name, err)
 			}
 			r.tally.add(f.name)
@@ -79,8 +79,8 @@ func (on target) fill(text string) string {
 }
 
 // lasting runs one command of sealift, and after a while another that undoes it.
-func lasting(duration time.Duration, do, undo string) func(*run, context.Context, target) error {
-	return func(r *run, ctx context.Context, on target) error {
+func lasting(duration time.Duration, do, undo string) func(context.Context, *run, target) error {
+	return func(ctx context.Context, r *run, on target) error {
 		command := func(line string) error {
 			return insist(ctx, func(context.Context) error {
 				if result := r.fleet.Run(strings.Fields(on.fill(line))...); result.Code != 0 {
@@ -96,10 +96,10 @@ func lasting(duration time.Duration, do, undo string) func(*run, context.Context
 }
 
 // victim gives the ID of a process that the soak or its fleet has started.
-type victim func(r *run, ctx context.Context, on target) (int, error)
+type victim func(ctx context.Context, r *run, on target) (int, error)
 
 func named(name string) victim {
-	return func(r *run, _ context.Context, on target) (int, error) {
+	return func(_ context.Context, r *run, on target) (int, error) {
 		var running []process.Status
 		err := json.Unmarshal([]byte(r.fleet.Run("local", "ps", "-o", "json").Stdout), &running)
 		at := slices.IndexFunc(running, func(s process.Status) bool { return s.Name == on.fill(name) })
@@ -110,7 +110,7 @@ func named(name string) victim {
 	}
 }
 
-func leader(r *run, ctx context.Context, on target) (int, error) {
+func leader(ctx context.Context, r *run, on target) (int, error) {
 	var lease coordinationv1.Lease
 	if err := r.hub.Get(ctx, client.ObjectKey{Namespace: sealiftv1alpha1.SystemNamespace, Name: install.HubName}, &lease); err != nil {
 		return 0, err
@@ -118,13 +118,13 @@ func leader(r *run, ctx context.Context, on target) (int, error) {
 	if ptr.Deref(lease.Spec.HolderIdentity, "") == secondHub {
 		return int(r.secondPID.Load()), nil
 	}
-	return named(hub)(r, ctx, on)
+	return named(hub)(ctx, r, on)
 }
 
 // signal tries again if the process is between two lives.
 func (r *run) signal(ctx context.Context, who victim, on target, signal syscall.Signal) (pid int, err error) {
 	err = insist(ctx, func(ctx context.Context) error {
-		if pid, err = who(r, ctx, on); err != nil {
+		if pid, err = who(ctx, r, on); err != nil {
 			return err
 		}
 		return syscall.Kill(pid, signal)
@@ -132,15 +132,15 @@ func (r *run) signal(ctx context.Context, who victim, on target, signal syscall.
 	return pid, err
 }
 
-func kill(who victim) func(*run, context.Context, target) error {
-	return func(r *run, ctx context.Context, on target) error {
+func kill(who victim) func(context.Context, *run, target) error {
+	return func(ctx context.Context, r *run, on target) error {
 		_, err := r.signal(ctx, who, on, syscall.SIGKILL)
 		return err
 	}
 }
 
-func pause(who victim, duration time.Duration) func(*run, context.Context, target) error {
-	return func(r *run, ctx context.Context, on target) error {
+func pause(who victim, duration time.Duration) func(context.Context, *run, target) error {
+	return func(ctx context.Context, r *run, on target) error {
 		pid, err := r.signal(ctx, who, on, syscall.SIGSTOP)
 		if err != nil {
 			return err

@@ -95,7 +95,7 @@ func (r *run) startSecondHub() {
 func (r *run) freeAddress() string {
 	listener, err := new(net.ListenConfig).Listen(r.t.Context(), "tcp", "127.0.0.1:0")
 	r.check(err)
-	defer listener.Close()
+	r.check(listener.Close())
 	return listener.Addr().String()
 }
 
