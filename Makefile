@@ -29,8 +29,9 @@ DEMO_JOB := examples/gang.yaml
 
 build: sealift sealift-kube ## Build bin/sealift and bin/sealift-kube
 
+# kubectl's flags bring Kustomize along. Its support for plugins would keep the linker from dropping unused code.
 sealift:
-	go build -ldflags '-s -w -X sealift.dev/sealift/internal/cli.version=$(VERSION)' -o bin/sealift ./cmd/sealift
+	go build -tags kustomize_disable_go_plugin_support -ldflags '-s -w -X sealift.dev/sealift/internal/cli.version=$(VERSION)' -o bin/sealift ./cmd/sealift
 
 sealift-kube:
 	@hack/build-kube.sh '$(CACHE)' bin/sealift-kube

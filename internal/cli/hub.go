@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -13,6 +14,9 @@ import (
 	"sealift.dev/sealift/internal/install"
 	"sealift.dev/sealift/internal/module"
 )
+
+// gcPercent is low because most of a hub's heap is caches, which Go's default would double.
+const gcPercent = 40
 
 func (a *app) hub() *cobra.Command {
 	var options server.Options
@@ -38,6 +42,9 @@ func (a *app) hub() *cobra.Command {
 			if options.Identity == "" {
 				host, _ := os.Hostname() // The suffix alone is unique.
 				options.Identity = host + "_" + rand.String(8)
+			}
+			if os.Getenv("GOGC") == "" {
+				debug.SetGCPercent(gcPercent)
 			}
 			return server.Run(command.Context(), config, options)
 		},
