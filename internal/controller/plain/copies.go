@@ -17,7 +17,6 @@ import (
 	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 	"sealift.dev/sealift/internal/binding"
-	"sealift.dev/sealift/internal/delivery"
 	"sealift.dev/sealift/internal/informer"
 	"sealift.dev/sealift/internal/member"
 )
@@ -47,9 +46,18 @@ type copies struct {
 func watchLabelled(ctx context.Context, cluster dynamic.Interface, kind schema.GroupVersionKind, label string, see func(*unstructured.Unstructured, bool)) {
 	objects := dynamicinformer.NewFilteredDynamicInformer(cluster, resourceOf(kind), metav1.NamespaceAll, 0, nil, func(options *metav1.ListOptions) { options.LabelSelector = label }).Informer()
 	// Neither call can fail before the informer runs.
-	_ = objects.SetTransform(delivery.KeepStatus)
+	_ = objects.SetTransform(keepStatus)
 	_, _ = objects.AddEventHandler(informer.Handler(see))
 	go objects.RunWithContext(ctx)
+}
+
+func keepStatus(event any) (any, error) {
+	if object, ok := event.(*unstructured.Unstructured); ok {
+		object.SetManagedFields(nil)
+		object.SetAnnotations(nil)
+		delete(object.Object, "spec")
+	}
+	return event, nil
 }
 
 func (c *copies) watch(w watchKey) {
