@@ -3,8 +3,10 @@ package bench
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -30,6 +32,14 @@ type scenario struct {
 // figures are by their unit, as a benchmark reports them.
 type figures map[string]float64
 
+func (f figures) String() string {
+	var parts []string
+	for _, unit := range slices.Sorted(maps.Keys(f)) {
+		parts = append(parts, fmt.Sprintf("%.4g %s", f[unit], unit))
+	}
+	return strings.Join(parts, ", ")
+}
+
 const (
 	contendedNodes = 4
 	contendedRun   = 3 * time.Second
@@ -48,7 +58,7 @@ func (s scenario) compare(b *testing.B) {
 	for range *runs {
 		jobs := s.jobs()
 		floor, ours := s.measure(s.run(b, straight, jobs)), s.measure(s.run(b, throughSealift, jobs))
-		b.Logf("floor %.4v, Sealift %.4v", map[string]float64(floor), map[string]float64(ours))
+		b.Logf("floor: %s; Sealift: %s", floor, ours)
 		for unit, value := range floor {
 			samples["floor-"+unit] = append(samples["floor-"+unit], value)
 		}
@@ -82,7 +92,7 @@ func mixedGangs() (jobs []*batchv1.Job) {
 			jobs = append(jobs, build.Job(fmt.Sprint("gang-", len(jobs)), shape.pods, build.GPUs(int(shape.gpus)), build.RunFor(contendedRun.String())))
 		}
 	}
-	rand.Shuffle(len(jobs), func(i, j int) { jobs[i], jobs[j] = jobs[j], jobs[i] })
+	rand.Shuffle(len(jobs), func(i, j int) { jobs[i], jobs[j] = jobs[j], jobs[i] }) //nolint:gosec // The order is no secret.
 	return jobs
 }
 
@@ -99,7 +109,7 @@ func burst(o outcome) figures {
 	read := figures{"started/s": count / o.until(func(job *passage) time.Time { return job.started.last }).Seconds()}
 	if hub := o.hub; hub != nil {
 		read["cpu-ms/job"], read["peak-MiB"], read["writes/job"] = hub.cpu.Seconds()*1000/count, hub.peakMiB, float64(hub.writes.Total())/count
-		read["all-reported-s"] = hub.reported.Sub(o.began).Seconds()
+		read["all-reported-s"], read["program-MiB"] = hub.reported.Sub(o.began).Seconds(), hub.programMiB
 	}
 	return read
 }

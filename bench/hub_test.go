@@ -21,9 +21,9 @@ const profiling = "hub: {profiling: true}\n"
 
 // hubCost is what a scenario cost "sealift hub" and its API server.
 type hubCost struct {
-	cpu     time.Duration
-	peakMiB float64
-	writes  testfleet.Writes
+	footprint
+
+	writes testfleet.Writes
 	// reported is when the last wrapper had succeeded, to within a second.
 	reported time.Time
 }
@@ -58,8 +58,8 @@ func (m *hubMeter) await(b *testing.B) *hubCost {
 		time.Sleep(3 * time.Second)
 		counted, cost.writes = cost.writes.Total(), m.fleet.WritesAndReviews(b).Since(m.writes)
 	}
-	after := hubProcess(b, m.fleet)
-	cost.cpu, cost.peakMiB = after.cpu-m.cpu, after.peakMiB
+	cost.footprint = hubProcess(b, m.fleet)
+	cost.cpu -= m.cpu
 	if b.Log(cost.writes); *profiles != "" {
 		testfleet.Check(b, <-m.profile)
 		testfleet.Check(b, m.keepProfile(b, "heap?gc=1", "heap"))
@@ -75,6 +75,8 @@ func (m *hubMeter) keepProfile(b *testing.B, page, name string) error {
 type footprint struct {
 	cpu                  time.Duration
 	residentMiB, peakMiB float64
+	// programMiB is the part of either that is the program's own file, which the kernel can drop and share.
+	programMiB float64
 }
 
 func hubProcess(b *testing.B, f *testfleet.Fleet) footprint { return footprintOf(b, f.PID(b, "hub")) }
@@ -86,5 +88,6 @@ func footprintOf(b *testing.B, pid int) footprint {
 	testfleet.Check(b, err)
 	status, err := process.NewStatus()
 	testfleet.Check(b, err)
-	return footprint{time.Duration(stat.CPUTime() * float64(time.Second)), float64(status.VmRSS) / (1 << 20), float64(status.VmHWM) / (1 << 20)}
+	mib := func(bytes uint64) float64 { return float64(bytes) / (1 << 20) }
+	return footprint{time.Duration(stat.CPUTime() * float64(time.Second)), mib(status.VmRSS), mib(status.VmHWM), mib(status.RssFile)}
 }

@@ -10,7 +10,6 @@ import (
 	"testing"
 	"time"
 
-
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 	"sealift.dev/sealift/test/testfleet"
 )

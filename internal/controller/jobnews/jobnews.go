@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
+	eventsclient "k8s.io/client-go/kubernetes/typed/events/v1"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
@@ -19,6 +20,12 @@ import (
 	"sealift.dev/sealift/internal/plainjob"
 )
 
+// The reasons of good news.
+const (
+	placed    = "Placed"
+	succeeded = "Succeeded"
+)
+
 // standing is the part of a job's status that can be news.
 type standing struct {
 	phase     workloadv1beta2.AppWrapperPhase
@@ -27,8 +34,16 @@ type standing struct {
 
 // Add starts it with the manager.
 func Add(mgr manager.Manager, hub controller.Hub) error {
-	recorder := mgr.GetEventRecorder("sealift-hub")
+	api, err := eventsclient.NewForConfigAndClient(mgr.GetConfig(), mgr.GetHTTPClient())
+	if err != nil {
+		return err
+	}
+	broadcaster := events.NewBroadcaster(patientSink{&events.EventSinkImpl{Interface: api}, hub.Rush, make(chan struct{}, writers)})
+	recorder := broadcaster.NewRecorder(mgr.GetScheme(), "sealift-hub")
 	return mgr.Add(controller.OnEveryReplica(func(ctx context.Context) error {
+		if err := broadcaster.StartRecordingToSinkWithContext(ctx); err != nil {
+			return err
+		}
 		seen := map[types.UID]standing{}
 		return controller.Follow(ctx, hub, &workloadv1beta2.AppWrapper{}, func(job *workloadv1beta2.AppWrapper, gone bool) {
 			before, known := seen[job.UID]
@@ -54,11 +69,11 @@ func turn(before, now standing) (sort, reason string) {
 		return corev1.EventTypeNormal, "Waiting"
 	case now.phase == before.phase:
 	case now.phase == workloadv1beta2.AppWrapperResuming:
-		return corev1.EventTypeNormal, "Placed"
+		return corev1.EventTypeNormal, placed
 	case now.phase == workloadv1beta2.AppWrapperResetting:
 		return corev1.EventTypeWarning, "Interrupted"
 	case now.phase == workloadv1beta2.AppWrapperSucceeded:
-		return corev1.EventTypeNormal, "Succeeded"
+		return corev1.EventTypeNormal, succeeded
 	case now.phase == workloadv1beta2.AppWrapperFailed:
 		return corev1.EventTypeWarning, "Failed"
 	}

@@ -3,6 +3,7 @@
 package rush
 
 import (
+	"context"
 	"sync"
 	"time"
 
@@ -14,19 +15,29 @@ const (
 	crowd = 4
 	// lull is how long after the last crowd a rush ends.
 	lull = time.Second
+	// perReport adds to it for each report that waits, since the members take a while to start what they were sent.
+	perReport = 10 * time.Millisecond
+	// longestLull bounds their sum.
+	longestLull = 5 * time.Second
 	// longest is how long a report can be put off.
-	longest = 15 * time.Second
+	longest = time.Minute
 )
 
 // Tracker knows the rushes and the reports that wait for them. Its zero value is ready.
 type Tracker struct {
 	mu       sync.Mutex
 	starting map[string]int
-	// rushes hold the timers that end them, by namespace.
-	rushes  map[string]*time.Timer
-	reports map[types.NamespacedName]*report // by Work
+	rushes   map[string]*rush                 // by namespace
+	reports  map[types.NamespacedName]*report // by Work
 	// roomWanted says that some gang waits.
 	roomWanted bool
+}
+
+type rush struct {
+	end  *time.Timer
+	over chan struct{}
+	// reports counts those that it has put off.
+	reports int
 }
 
 // News is what a Work has to report.
@@ -50,15 +61,16 @@ func (t *Tracker) Starting(namespace string) (done func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.starting == nil {
-		t.starting, t.rushes, t.reports = map[string]int{}, map[string]*time.Timer{}, map[types.NamespacedName]*report{}
+		t.starting, t.rushes, t.reports = map[string]int{}, map[string]*rush{}, map[types.NamespacedName]*report{}
 	}
 	// Only a new step prolongs a rush, so steps that hang on a member do not.
-	switch t.starting[namespace]++; {
+	t.starting[namespace]++
+	switch r := t.rushes[namespace]; {
 	case t.starting[namespace] < crowd:
-	case t.rushes[namespace] == nil:
-		t.rushes[namespace] = time.AfterFunc(lull, func() { t.end(namespace) })
-	default:
-		t.rushes[namespace].Reset(lull)
+	case r == nil:
+		t.rushes[namespace] = &rush{end: time.AfterFunc(lull, func() { t.end(namespace) }), over: make(chan struct{})}
+	case r.end.Stop(): // Otherwise it is ending already.
+		r.end.Reset(min(lull+time.Duration(r.reports)*perReport, longestLull))
 	}
 	return func() {
 		t.mu.Lock()
@@ -72,6 +84,7 @@ func (t *Tracker) Starting(namespace string) (done func()) {
 func (t *Tracker) end(namespace string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	close(t.rushes[namespace].over)
 	delete(t.rushes, namespace)
 	for _, r := range t.reports {
 		if r.Namespace == namespace {
@@ -85,6 +98,21 @@ func (r *report) fallDue() {
 		r.due = true
 		r.Wake()
 	}
+}
+
+// Await returns once good news of a namespace's jobs need wait no longer, and reports whether it has waited.
+func (t *Tracker) Await(ctx context.Context, namespace string) bool {
+	t.mu.Lock()
+	r := t.rushes[namespace]
+	t.mu.Unlock()
+	if r != nil {
+		select {
+		case <-r.over:
+		case <-time.After(longest):
+		case <-ctx.Done():
+		}
+	}
+	return r != nil
 }
 
 // WantRoom says whether any gang waits. While one does, news that frees room is a step towards a start, and is not put off.
@@ -112,6 +140,7 @@ func (t *Tracker) PutOff(work types.NamespacedName, news News) bool {
 	case r == nil:
 		r = &report{timeout: time.AfterFunc(longest, func() { t.Hurry(work) })}
 		t.reports[work] = r
+		t.rushes[news.Namespace].reports++
 	}
 	r.News = news
 	return !r.due

@@ -1,6 +1,7 @@
 package rush
 
 import (
+	"strconv"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -14,7 +15,7 @@ var work = types.NamespacedName{Namespace: "karmada-es-east", Name: "train"}
 // steps has so many of a namespace's starts under way at once.
 func steps(t *Tracker, namespace string, count int) {
 	for range count {
-		defer t.Starting(namespace)() //nolint:gocritic,revive // They are to overlap.
+		defer t.Starting(namespace)() //nolint:revive // They are to overlap.
 	}
 }
 
@@ -71,6 +72,23 @@ func TestWhenAReportFallsDue(t *testing.T) {
 					t.Error("a stored report is still awaited")
 				}
 			})
+		})
+	}
+}
+
+func TestALargerRushEndsLater(t *testing.T) {
+	for reports, want := range map[int]time.Duration{0: lull, 100: 2 * time.Second, 10_000: longestLull} {
+		synctest.Test(t, func(t *testing.T) {
+			var tracker Tracker
+			steps(&tracker, "busy", crowd)
+			for i := range reports {
+				tracker.PutOff(types.NamespacedName{Name: strconv.Itoa(i)}, News{Namespace: "busy", Wake: func() {}})
+			}
+			steps(&tracker, "busy", crowd)
+			began := time.Now()
+			if tracker.Await(t.Context(), "calm") || !tracker.Await(t.Context(), "busy") || time.Since(began) != want {
+				t.Errorf("with %d reports, the rush's own news alone must wait, and for %s; it waited %s", reports, want, time.Since(began))
+			}
 		})
 	}
 }
