@@ -105,7 +105,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	if err != nil {
 		return err
 	}
-	hub := controller.Hub{Client: mgr.GetClient(), Cache: mgr.GetCache(), Live: live, Rush: &rush.Tracker{}, Templates: templates.NewStore(ctx, objects, mgr.GetRESTMapper())}
+	hub := controller.Hub{Client: mgr.GetClient(), Cache: mgr.GetCache(), Live: live, Rush: rush.New(), Templates: templates.NewStore(ctx, objects, mgr.GetRESTMapper())}
 	if hub.Beside = options.Beside; hub.Beside.Karmada {
 		hub.Client, hub.Live = apart{hub.Client}, apart{hub.Live}
 	}

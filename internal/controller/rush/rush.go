@@ -19,11 +19,13 @@ const (
 	perReport = 10 * time.Millisecond
 	// longestLull bounds their sum.
 	longestLull = 5 * time.Second
+	// headStart is how long the news that a gang has been sent waits with no rush, so that its pods start first.
+	headStart = 200 * time.Millisecond
 	// longest is how long a report can be put off.
 	longest = time.Minute
 )
 
-// Tracker knows the rushes and the reports that wait for them. Its zero value is ready.
+// Tracker knows the rushes and the reports that wait for them.
 type Tracker struct {
 	mu       sync.Mutex
 	starting map[string]int
@@ -31,6 +33,11 @@ type Tracker struct {
 	reports  map[types.NamespacedName]*report // by Work
 	// roomWanted says that some gang waits.
 	roomWanted bool
+}
+
+// New returns a tracker that knows of no rush.
+func New() *Tracker {
+	return &Tracker{starting: map[string]int{}, rushes: map[string]*rush{}, reports: map[types.NamespacedName]*report{}}
 }
 
 type rush struct {
@@ -45,6 +52,8 @@ type News struct {
 	// Namespace is the job's.
 	Namespace string
 	FreesRoom bool
+	// JustSent says that the objects have been created, and their pods are not ready yet.
+	JustSent bool
 	// Wake is called once a report that was put off is Due. It must not block.
 	Wake func()
 }
@@ -54,15 +63,14 @@ type report struct {
 
 	timeout *time.Timer
 	due     bool
+	// inRush is false while it waits only for a head start.
+	inRush bool
 }
 
 // Starting counts a step towards the start of a job until done is called.
 func (t *Tracker) Starting(namespace string) (done func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.starting == nil {
-		t.starting, t.rushes, t.reports = map[string]int{}, map[string]*rush{}, map[types.NamespacedName]*report{}
-	}
 	// Only a new step prolongs a rush, so steps that hang on a member do not.
 	t.starting[namespace]++
 	switch r := t.rushes[namespace]; {
@@ -133,14 +141,18 @@ func (t *Tracker) WantRoom(wanted bool) {
 func (t *Tracker) PutOff(work types.NamespacedName, news News) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	r := t.reports[work]
-	switch {
-	case news.FreesRoom && t.roomWanted, r == nil && t.rushes[news.Namespace] == nil:
+	r, rush := t.reports[work], t.rushes[news.Namespace]
+	if (news.FreesRoom && t.roomWanted) || (rush == nil && !news.JustSent && (r == nil || !r.inRush)) {
 		return false
-	case r == nil:
-		r = &report{timeout: time.AfterFunc(longest, func() { t.Hurry(work) })}
+	}
+	if r == nil {
+		r = &report{timeout: time.AfterFunc(headStart, func() { t.Hurry(work) })}
 		t.reports[work] = r
-		t.rushes[news.Namespace].reports++
+	}
+	if rush != nil && !r.inRush {
+		r.inRush = true
+		r.timeout.Reset(longest)
+		rush.reports++
 	}
 	r.News = news
 	return !r.due

@@ -21,11 +21,11 @@ func steps(t *Tracker, namespace string, count int) {
 
 func TestOnlyACrowdInItsOwnNamespacePutsAReportOff(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		var tracker Tracker
+		tracker := New()
 		for range 100 {
-			steps(&tracker, "calm", crowd-1)
+			steps(tracker, "calm", crowd-1)
 		}
-		steps(&tracker, "busy", crowd)
+		steps(tracker, "busy", crowd)
 		if tracker.PutOff(work, News{Namespace: "calm"}) || tracker.Hurry(work) {
 			t.Error("a report waits for another namespace's rush, or for starts that keep up")
 		}
@@ -50,7 +50,7 @@ func TestWhenAReportFallsDue(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
-				var tracker Tracker
+				tracker := New()
 				var wakes atomic.Int32
 				for range crowd {
 					tracker.Starting("busy")
@@ -58,7 +58,7 @@ func TestWhenAReportFallsDue(t *testing.T) {
 				began := time.Now()
 				news := News{Namespace: "busy", FreesRoom: true, Wake: func() { wakes.Add(1) }}
 				tracker.PutOff(work, news)
-				for c.meanwhile(&tracker); !tracker.Due(work); c.meanwhile(&tracker) {
+				for c.meanwhile(tracker); !tracker.Due(work); c.meanwhile(tracker) {
 					time.Sleep(lull / 10)
 					synctest.Wait()
 				}
@@ -79,16 +79,31 @@ func TestWhenAReportFallsDue(t *testing.T) {
 func TestALargerRushEndsLater(t *testing.T) {
 	for reports, want := range map[int]time.Duration{0: lull, 100: 2 * time.Second, 10_000: longestLull} {
 		synctest.Test(t, func(t *testing.T) {
-			var tracker Tracker
-			steps(&tracker, "busy", crowd)
+			tracker := New()
+			steps(tracker, "busy", crowd)
 			for i := range reports {
 				tracker.PutOff(types.NamespacedName{Name: strconv.Itoa(i)}, News{Namespace: "busy", Wake: func() {}})
 			}
-			steps(&tracker, "busy", crowd)
+			steps(tracker, "busy", crowd)
 			began := time.Now()
 			if tracker.Await(t.Context(), "calm") || !tracker.Await(t.Context(), "busy") || time.Since(began) != want {
 				t.Errorf("with %d reports, the rush's own news alone must wait, and for %s; it waited %s", reports, want, time.Since(began))
 			}
 		})
 	}
+}
+
+func TestPodsGetAHeadStartOnTheNewsOfTheirSending(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tracker, woken, began := New(), make(chan time.Time, 1), time.Now()
+		if !tracker.PutOff(work, News{Namespace: "calm", JustSent: true, Wake: func() { woken <- time.Now() }}) {
+			t.Error("it goes ahead of the pods")
+		}
+		if tracker.PutOff(work, News{Namespace: "calm"}) {
+			t.Error("later news waits too")
+		}
+		if waited := (<-woken).Sub(began); waited != headStart || !tracker.Due(work) {
+			t.Errorf("it fell due after %s, want %s", waited, headStart)
+		}
+	})
 }

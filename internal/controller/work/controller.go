@@ -55,7 +55,7 @@ type lane struct {
 // memo is what is remembered of a Work between looks. Losing it costs at most a repeated request.
 type memo struct {
 	pending pendingReport
-	// unstored is a status that waits for a rush to end. Later looks go on from it.
+	// unstored is a status that has been put off. Later looks go on from it.
 	unstored *workv1alpha1.WorkStatus
 	logKept  bool
 	// genuine is the UID of the Work, once it has been seen beside its binding.

@@ -64,7 +64,7 @@ func (l *lane) deliver(ctx context.Context, courier *delivery.Courier, stored *w
 		}
 	}
 	status := describe(work, result)
-	if goesWell(before) && goesWell(result.Objects) && l.putOff(stored, status, slices.ContainsFunc(result.Objects, hasSucceeded)) {
+	if goesWell(before) && goesWell(result.Objects) && l.putOff(stored, status, result.Objects) {
 		return result.Again, deliveryErr
 	}
 	if err := l.store(ctx, stored, status); err != nil {

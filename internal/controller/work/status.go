@@ -98,12 +98,17 @@ func goesWell(objects []sealiftv1alpha1.ObjectReport) bool {
 	})
 }
 
-// putOff keeps a changed status in memory while the job's namespace is in a rush, and reports whether it has.
-func (l *lane) putOff(work *workv1alpha1.Work, status workv1alpha1.WorkStatus, freesRoom bool) bool {
+// putOff keeps good news in memory if starts are to go first, and reports whether it has.
+func (l *lane) putOff(work *workv1alpha1.Work, status workv1alpha1.WorkStatus, objects []sealiftv1alpha1.ObjectReport) bool {
 	key := client.ObjectKeyFromObject(work)
 	// What has no UID on record is made again if it goes while the hub is down, and its old pods may not have stopped.
 	exclusive := work.Annotations[sealiftv1alpha1.ForceAfterAnnotation] == sealiftv1alpha1.ForceNever
-	news := rush.News{Namespace: binding.Of(work).Namespace, FreesRoom: freesRoom, Wake: func() { l.queue.Add(reconcile.Request{NamespacedName: key}) }}
+	news := rush.News{
+		Namespace: binding.Of(work).Namespace, FreesRoom: slices.ContainsFunc(objects, hasSucceeded),
+		Wake: func() { l.queue.Add(reconcile.Request{NamespacedName: key}) },
+	}
+	news.JustSent = len(work.Status.ManifestStatuses) == 0 && !news.FreesRoom &&
+		slices.ContainsFunc(objects, func(o sealiftv1alpha1.ObjectReport) bool { return o.Stage != "" && o.Stage != sealiftv1alpha1.StageReady })
 	if exclusive || equality.Semantic.DeepEqual(status, work.Status) || !l.Rush.PutOff(key, news) {
 		return false
 	}
