@@ -52,6 +52,11 @@ func BenchmarkAgainstFloor(b *testing.B) {
 	b.Run("Contention", scenario{nodes: contendedNodes, jobs: mixedGangs, measure: contention, compared: "utilisation"}.compare)
 }
 
+// BenchmarkPacedFloor logs what the burst's Jobs cost the members alone at 15 a second, where their controllers batch less.
+func BenchmarkPacedFloor(b *testing.B) {
+	scenario{nodes: 40, gap: time.Second / 15}.run(b, straight, singles(500)())
+}
+
 // compare reports the median of each figure, and of the ratio within a run.
 func (s scenario) compare(b *testing.B) {
 	samples := map[string][]float64{}
