@@ -130,6 +130,11 @@ func (g *Gang) Member() string {
 	return g.Spec.Clusters[0].Name
 }
 
+// HasEnded reports whether the end of an attempt, or of a later one, is on record.
+func (g *Gang) HasEnded(attempt int32) bool {
+	return len(g.History) > 0 && g.History[len(g.History)-1].Number >= attempt
+}
+
 // Seeking reports whether the gang is in line for room.
 func (g *Gang) Seeking() bool {
 	suspended := g.Spec.Suspension != nil && ptr.Deref(g.Spec.Suspension.Scheduling, false)

@@ -53,7 +53,7 @@ func (t *task) observe(name string) (l *look, err error) {
 	if l.binding, err = t.bindings.find(t, name, running); err != nil || wrapper == nil {
 		return l, errors.Join(err, t.dropOrphan(name, l.binding))
 	}
-	l.job, l.Now = t.w.job(name), t.w.now()
+	l.job, l.Now, l.LeadingSince = t.w.job(name), t.w.now(), t.leading
 	l.Gang = new(*l.job.gang)
 	l.Gang.Wrapper = wrapper
 	member := ""
@@ -125,6 +125,10 @@ func (t *task) settleDoubt(l *look, decision lifecycle.Decision) error {
 		}
 	case lifecycle.DoubtBinding:
 		if b, err := t.bindings.live(t, l.job.name); err != nil || b == nil || b == l.binding {
+			return err
+		}
+	case lifecycle.DoubtWrapper:
+		if wrapper, err := t.wrappers.live(t, l.job.name); err != nil || (wrapper != nil && wrapper.ResourceVersion == l.Gang.Wrapper.ResourceVersion) {
 			return err
 		}
 	case lifecycle.DoubtNone:

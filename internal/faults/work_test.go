@@ -111,7 +111,7 @@ func (t *task) owner(o *work) (b *binding.Gang, err error) {
 }
 
 func (t *task) current(o *work) (bool, error) {
-	if owner, err := t.owner(o); owner == nil || owner.DeletionTimestamp != nil {
+	if owner, err := t.owner(o); owner == nil || owner.DeletionTimestamp != nil || owner.HasEnded(o.attempt) {
 		return false, err
 	}
 	live, err := t.works.live(t, o.key)

@@ -11,6 +11,8 @@ const (
 	DoubtNoWork
 	// DoubtBinding is that the binding does not know the attempt whose Work is removed. A new leader may see a Work before its binding's placement.
 	DoubtBinding
+	// DoubtWrapper is that a job which is to get a binding has yet to run. It may have run and gone under an earlier leader.
+	DoubtWrapper
 )
 
 func (m *machine) doubt() Doubt {
@@ -19,6 +21,8 @@ func (m *machine) doubt() Doubt {
 		return DoubtNoWork
 	case m.Work != nil && (b == nil || b.Attempt != m.Work.Attempt) && m.next.Work != WorkKeep:
 		return DoubtBinding
+	case b == nil && room == RoomSeek && !m.wrapper.CreationTimestamp.After(m.LeadingSince):
+		return DoubtWrapper
 	}
 	return DoubtNone
 }

@@ -13,8 +13,10 @@ func TestWhatACacheCannotVouchFor(t *testing.T) {
 		story func(*world)
 		want  Doubt
 	}{
-		"a waiting job holds no room":          {func(w *world) { w.settle().wrapper.Spec.Suspend = true }, DoubtNone},
-		"sending an attempt reads live anyway": {placed, DoubtNone},
+		"a job from before this leader may have run and gone": {func(*world) {}, DoubtWrapper},
+		"a new job cannot have":                               {func(w *world) { w.wrapper.CreationTimestamp.Time = epoch }, DoubtNone},
+		"a waiting job holds no room":                         {func(w *world) { w.settle().wrapper.Spec.Suspend = true }, DoubtNone},
+		"sending an attempt reads live anyway":                {placed, DoubtNone},
 		"a success has its Work in view": {func(w *world) {
 			w.running().binding.Report.Objects = w.objects(succeeds)
 		}, DoubtNone},

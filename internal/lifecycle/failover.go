@@ -49,9 +49,10 @@ func moved(record sealiftv1alpha1.Attempt) bool {
 }
 
 // stopped reports whether the pods of a Work that is to go count as stopped, though their member cannot say so.
+// The attempt's end must be on record before the member is judged: until then, delivery would start it if the member came back.
 func (m *machine) stopped() bool {
 	released := m.phase.Final() && m.Binding != nil && m.Binding.Member == ""
-	return m.Member.OutOfReach && (m.Member.Fenced || released || (m.settings.Failover != sealiftv1alpha1.FailoverExclusive && m.givenUp()))
+	return m.next.End == nil && m.Member.OutOfReach && (m.Member.Fenced || released || (m.settings.Failover != sealiftv1alpha1.FailoverExclusive && m.givenUp()))
 }
 
 // Outlook says what will become of a job on a member that is out of reach or being drained; empty on any other.

@@ -66,3 +66,24 @@ func TestSuspendingAnExclusiveJobIsNoWayRoundTheFence(t *testing.T) {
 	w.member.Fenced = true
 	want(t, "the attempts sent after the fence", w.place().delivered, []int32{1, 2})
 }
+
+func TestAMemberThatComesBackAsItsAttemptEndsIsWaitedFor(t *testing.T) {
+	w := onLostMember(sealiftv1alpha1.FailoverExclusive)
+	w.member.Fenced, w.binding.MoveTo = true, "west"
+	w.step(storesAll)
+	want(t, "the attempts on record", len(w.binding.History), 1)
+	w.member = failover.Member{}
+	want(t, "the attempts sent while its pods may run", w.place().delivered, []int32{1})
+}
+
+func TestTimeOutOfTouchIsNotChargedToCreation(t *testing.T) {
+	for name, stuck := range map[string]func(*sealiftv1alpha1.ObjectReport){
+		"no object": func(o *sealiftv1alpha1.ObjectReport) { o.State = sealiftv1alpha1.ObjectPending },
+		"no pods":   func(o *sealiftv1alpha1.ObjectReport) { o.Stage = sealiftv1alpha1.StageCreating },
+	} {
+		w := job().place().report(stuck)
+		w.inTouch = w.now.Add(50 * time.Second)
+		want(t, name+": the attempts ended after 59 s in touch", len(w.after(109*time.Second).binding.History), 0)
+		want(t, name+": the attempts ended after a minute", len(w.after(time.Second).binding.History), 1)
+	}
+}

@@ -28,6 +28,8 @@ type Observation struct {
 	// InTouchSince is when the hub's present, unbroken watch of the attempt's
 	// member began; zero while there is none. Until then, reports may be old.
 	InTouchSince time.Time
+	// LeadingSince is when this hub began to decide. Its cache of anything older may be far behind.
+	LeadingSince time.Time
 	// Member is how that member stands.
 	Member failover.Member
 	// After is zero for a job that follows none, or has joined the line before.

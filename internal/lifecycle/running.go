@@ -119,11 +119,12 @@ func (m *machine) succeeded(report report) bool {
 	return len(report) > 0
 }
 
+// awaitCreation counts only the time in which the hub has been able to create anything.
 func (m *machine) awaitCreation(report report, object *sealiftv1alpha1.ObjectReport) *sealiftv1alpha1.Attempt {
 	if fault := report.fault(refusal); fault != nil && m.overdue(fault.Seen.Add(m.patience(fault))) {
 		return m.end(sealiftv1alpha1.EndingWithdrawn, fault.Reason, fault.Message, fault)
 	}
-	if !m.overdue(m.Work.Created.Add(m.settings.AdmissionGrace)) {
+	if !m.overdue(latest(m.Work.Created, m.InTouchSince).Add(m.settings.AdmissionGrace)) {
 		return nil
 	}
 	if fault := report.fault(trouble); fault != nil && fault.Reason == workloadv1beta2.ReasonDependencyMissing {
@@ -205,16 +206,16 @@ func (m *machine) patience(fault *sealiftv1alpha1.Fault) time.Duration {
 func (m *machine) checkProgress(report report, stage sealiftv1alpha1.Stage) *sealiftv1alpha1.Attempt {
 	fault := report.fault(trouble)
 	unscheduled := stage == sealiftv1alpha1.StageScheduling && fault == nil
-	limit := m.settings.WarmupGrace
+	from, limit := latest(m.since(workloadv1beta2.PodsReady), m.began()), m.settings.WarmupGrace
 	switch {
 	case stage == sealiftv1alpha1.StageReady || stage == sealiftv1alpha1.StagePartial:
 		return nil
 	case stage == sealiftv1alpha1.StageCreating:
-		limit = m.settings.AdmissionGrace
+		from, limit = latest(from, m.InTouchSince), m.settings.AdmissionGrace
 	case stage == sealiftv1alpha1.StagePulling && fault == nil:
 		limit = m.settings.PullGrace
 	}
-	if !m.overdue(latest(m.since(workloadv1beta2.PodsReady), m.began()).Add(limit)) {
+	if !m.overdue(from.Add(limit)) {
 		return nil
 	}
 	message := fmt.Sprintf("%s after %s", stageWords[stage], limit)

@@ -8,6 +8,7 @@ import (
 
 	workv1alpha1 "sealift.dev/sealift/api/work/v1alpha1"
 	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
+	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 	"sealift.dev/sealift/internal/binding"
 	"sealift.dev/sealift/internal/lifecycle"
 )
@@ -25,6 +26,11 @@ func (r *reconciler) settleDoubt(ctx context.Context, j *job, decision lifecycle
 		err := r.Live.Get(ctx, binding.Key(client.ObjectKeyFromObject(j.Gang.Wrapper)), &live)
 		if err != nil || (j.binding != nil && live.ResourceVersion == j.binding.ResourceVersion) {
 			return client.IgnoreNotFound(err)
+		}
+	case lifecycle.DoubtWrapper:
+		var live workloadv1beta2.AppWrapper
+		if err := r.Live.Get(ctx, client.ObjectKeyFromObject(j.Gang.Wrapper), &live); client.IgnoreNotFound(err) != nil || live.ResourceVersion == j.Gang.Wrapper.ResourceVersion {
+			return err
 		}
 	case lifecycle.DoubtNone:
 		return nil

@@ -48,7 +48,9 @@ func (r *reconciler) observe(ctx context.Context, key client.ObjectKey) (*job, e
 	}
 
 	gang, invalid := workload.Parse(wrapper)
-	j := &job{Observation: lifecycle.Observation{Now: time.Now(), Gang: gang, Invalid: invalid.ToAggregate(), KeepFinished: r.keepFinished}}
+	j := &job{Observation: lifecycle.Observation{
+		Now: time.Now(), Gang: gang, Invalid: invalid.ToAggregate(), LeadingSince: *r.leading.Load(), KeepFinished: r.keepFinished,
+	}}
 	if found {
 		if j.binding, err = binding.Read(stored); err != nil {
 			return nil, err
@@ -71,7 +73,7 @@ func (r *reconciler) observe(ctx context.Context, key client.ObjectKey) (*job, e
 		j.Member = r.Health(ctx, member)
 	}
 	if link := r.Members.State(member).Link; link != nil {
-		if j.InTouchSince = *r.leading.Load(); link.Since.After(j.InTouchSince) {
+		if j.InTouchSince = j.LeadingSince; link.Since.After(j.InTouchSince) {
 			j.InTouchSince = link.Since
 		}
 	}

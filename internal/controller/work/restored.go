@@ -11,6 +11,7 @@ import (
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	workv1alpha1 "sealift.dev/sealift/api/work/v1alpha1"
+	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
 	"sealift.dev/sealift/internal/binding"
 	"sealift.dev/sealift/internal/controller"
 	"sealift.dev/sealift/internal/delivery"
@@ -34,7 +35,7 @@ func (l *lane) genuine(ctx context.Context, work *workv1alpha1.Work) (bool, erro
 }
 
 // owner is the binding that a Work was made for; nil if the API server has none.
-func (l *lane) owner(ctx context.Context, work *workv1alpha1.Work) (metav1.Object, error) {
+func (l *lane) owner(ctx context.Context, work *workv1alpha1.Work) (*workv1alpha2.ResourceBinding, error) {
 	for _, from := range []client.Reader{l.Cache, l.Live} {
 		switch b, err := controller.GetBinding(ctx, from, binding.Of(work)); {
 		case binding.MadeFor(work, b):
@@ -56,13 +57,20 @@ func (l *lane) drop(ctx context.Context, work *workv1alpha1.Work) error {
 
 // current reports whether the API server has this very version of a Work. An earlier leader may have run it to its end since.
 // Nor is a Work current whose binding is being deleted: that may have looked for it a moment too soon, and given its room back.
+// Nor is one whose attempt has ended, unless it is to be stopped: the next may start without waiting for it.
 func (l *lane) current(ctx context.Context, work *workv1alpha1.Work) (bool, error) {
-	if owner, err := l.owner(ctx, work); owner == nil || owner.GetDeletionTimestamp() != nil {
+	owner, err := l.owner(ctx, work)
+	if owner == nil || owner.GetDeletionTimestamp() != nil {
 		return false, err
+	}
+	if binding.ForGang(work) && work.Annotations[sealiftv1alpha1.StopAnnotation] != "true" {
+		if gang, err := binding.Read(owner); err != nil || gang.HasEnded(binding.AttemptOf(work)) {
+			return false, err
+		}
 	}
 	live := &metav1.PartialObjectMetadata{}
 	live.SetGroupVersionKind(workv1alpha1.GroupVersion.WithKind("Work"))
-	err := l.Live.Get(ctx, client.ObjectKeyFromObject(work), live)
+	err = l.Live.Get(ctx, client.ObjectKeyFromObject(work), live)
 	return err == nil && live.ResourceVersion == work.ResourceVersion, client.IgnoreNotFound(err)
 }
 
