@@ -205,6 +205,12 @@ func TestByKeyboardAlone(t *testing.T) {
 		testfleet.Check(t, hub.Create(t.Context(), held))
 	}
 	tab := w.open()
+	// A search stands even if the page is drawn again before it is sent.
+	tab.Go("/")
+	tab.Shows(".choice", "All 52")
+	Eval[string](tab, `((field) => { field.value = 'held-5'; field.dispatchEvent(new Event('input')); return field.value = '' })(document.querySelector('input[type=search]'))`)
+	tab.Shows(".choice", "All 2")
+
 	tab.Go("/?sort=name")
 	tab.Shows(".pager", "1 to 50 of 52")
 	tab.Press("]")

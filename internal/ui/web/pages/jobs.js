@@ -25,8 +25,10 @@ let typing = 0;
 
 /** @param {Event} event */
 function search(event) {
+  // Once the field has lost the focus, any drawing puts the address's text back in it.
+  const typed = valueOf(event);
   clearTimeout(typing);
-  typing = setTimeout(() => /** @type {Node} */ (event.target).isConnected && refine({ search: valueOf(event) }), 150);
+  typing = setTimeout(() => /** @type {Node} */ (event.target).isConnected && refine({ search: typed }), 150);
 }
 
 /** @param {Jobs | undefined} jobs @param {Route} route */
