@@ -15,7 +15,7 @@ var work = types.NamespacedName{Namespace: "karmada-es-east", Name: "train"}
 // steps has so many of a namespace's starts under way at once.
 func steps(t *Tracker, namespace string, count int) {
 	for range count {
-		defer t.Starting(namespace)() //nolint:revive // They are to overlap.
+		defer t.Starting(namespace)()
 	}
 }
 

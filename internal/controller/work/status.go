@@ -108,7 +108,9 @@ func (l *lane) putOff(work *workv1alpha1.Work, status workv1alpha1.WorkStatus, o
 		Wake: func() { l.queue.Add(reconcile.Request{NamespacedName: key}) },
 	}
 	news.JustSent = len(work.Status.ManifestStatuses) == 0 && !news.FreesRoom &&
-		slices.ContainsFunc(objects, func(o sealiftv1alpha1.ObjectReport) bool { return o.Stage != "" && o.Stage != sealiftv1alpha1.StageReady })
+		slices.ContainsFunc(objects, func(o sealiftv1alpha1.ObjectReport) bool {
+			return o.Stage != "" && o.Stage != sealiftv1alpha1.StageReady
+		})
 	if exclusive || equality.Semantic.DeepEqual(status, work.Status) || !l.Rush.PutOff(key, news) {
 		return false
 	}
