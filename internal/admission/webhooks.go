@@ -14,6 +14,7 @@ import (
 	admissionv1 "k8s.io/api/admission/v1"
 	authenticationv1 "k8s.io/api/authentication/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/validation"
@@ -165,5 +166,10 @@ func respond(object client.Object, errs field.ErrorList) admission.Response {
 		return admission.Allowed("")
 	}
 	status := apierrors.NewInvalid(object.GetObjectKind().GroupVersionKind().GroupKind(), object.GetName(), errs).Status()
+	// A check that could not be made says nothing of the object, and Kubernetes' clients try such an answer again.
+	if at := slices.IndexFunc(errs, func(err *field.Error) bool { return err.Type == field.ErrorTypeInternal }); at >= 0 {
+		status = apierrors.NewServiceUnavailable("the hub could not finish its checks, so try again: " + errs[at].Detail).Status()
+		status.Details = &metav1.StatusDetails{RetryAfterSeconds: 1}
+	}
 	return admission.Response{AdmissionResponse: admissionv1.AdmissionResponse{Result: &status}}
 }
