@@ -132,10 +132,11 @@ func (b burst) keptPromises() {
 }
 
 // writes counts, refused ones too, the requests to change the kinds that only the hub changes once a job has come to rest.
+// A request that a pause has cut in half is counted only when its connection closes, as the server's error, so those are left out.
 func (w world) writes() testfleet.Writes {
 	all := testfleet.Writes{}
 	for _, cluster := range []string{"hub", east, west} {
-		for request, count := range w.fleet.WritesOn(w, cluster) {
+		for request, count := range w.fleet.WritesOn(w, cluster, "500", "504") {
 			_, resource, _ := strings.Cut(request, " ")
 			if slices.Contains([]string{"appwrappers/", "appwrappers/status", "resourcebindings/", "resourcebindings/status", "works/", "works/status", "memberclusters/", "jobs/", "podgroups/"}, resource) {
 				all[cluster+" "+request] = count

@@ -19,9 +19,10 @@ type Writes map[string]int
 func (f *Fleet) Writes(tb testing.TB) Writes { return f.WritesOn(tb, "hub") }
 
 // WritesOn does the same for any cluster.
-func (f *Fleet) WritesOn(tb testing.TB, cluster string) Writes {
+// It leaves out those that were answered with one of the given status codes.
+func (f *Fleet) WritesOn(tb testing.TB, cluster string, butCodes ...string) Writes {
 	tb.Helper()
-	writes := f.posts(tb, cluster)
+	writes := f.posts(tb, cluster, butCodes...)
 	// A review is a question, though it is posted.
 	maps.DeleteFunc(writes, func(request string, _ int) bool { return strings.HasSuffix(request, "reviews/") })
 	return writes
@@ -30,7 +31,7 @@ func (f *Fleet) WritesOn(tb testing.TB, cluster string) Writes {
 // WritesAndReviews adds the hub's access reviews to its Writes.
 func (f *Fleet) WritesAndReviews(tb testing.TB) Writes { return f.posts(tb, "hub") }
 
-func (f *Fleet) posts(tb testing.TB, cluster string) Writes {
+func (f *Fleet) posts(tb testing.TB, cluster string, butCodes ...string) Writes {
 	tb.Helper()
 	api, err := discovery.NewDiscoveryClientForConfig(f.Config(tb, cluster))
 	Check(tb, err)
@@ -46,7 +47,7 @@ func (f *Fleet) posts(tb testing.TB, cluster string) Writes {
 		for _, label := range metric.GetLabel() {
 			labels[label.GetName()] = label.GetValue()
 		}
-		if !slices.Contains([]string{"GET", "LIST", "WATCH", "CONNECT"}, labels["verb"]) {
+		if !slices.Contains([]string{"GET", "LIST", "WATCH", "CONNECT"}, labels["verb"]) && !slices.Contains(butCodes, labels["code"]) {
 			writes[labels["verb"]+" "+labels["resource"]+"/"+labels["subresource"]] += int(metric.GetCounter().GetValue())
 		}
 	}
