@@ -14,7 +14,7 @@ import (
 	"sealift.dev/sealift/test/testfleet"
 )
 
-var profiles = flag.String("profiles", "", "a folder for the hub's CPU and heap profiles from BenchmarkAgainstFloor")
+var profiles = flag.String("profiles", "", "a folder for the hub's CPU and heap profiles from BenchmarkAgainstFloor and BenchmarkScale/Jobs")
 
 // profiling is the line of a fleet file that makes its hub serve them.
 const profiling = "hub: {profiling: true}\n"
@@ -40,7 +40,7 @@ type hubMeter struct {
 func meterHub(b *testing.B, f *testfleet.Fleet, jobs int) *hubMeter {
 	m := &hubMeter{fleet: f, jobs: jobs, writes: f.WritesAndReviews(b), cpu: hubProcess(b, f).cpu, profile: make(chan error, 1)}
 	if *profiles != "" {
-		go func() { m.profile <- m.keepProfile(b, "profile?seconds=30", "cpu") }()
+		go func() { m.profile <- keepProfile(b, f, "profile?seconds=30", "cpu") }()
 	}
 	return m
 }
@@ -62,13 +62,13 @@ func (m *hubMeter) await(b *testing.B) *hubCost {
 	cost.cpu -= m.cpu
 	if b.Log(cost.writes); *profiles != "" {
 		testfleet.Check(b, <-m.profile)
-		testfleet.Check(b, m.keepProfile(b, "heap?gc=1", "heap"))
+		testfleet.Check(b, keepProfile(b, m.fleet, "heap?gc=1", "heap"))
 	}
 	return cost
 }
 
-func (m *hubMeter) keepProfile(b *testing.B, page, name string) error {
-	return os.WriteFile(filepath.Join(*profiles, filepath.Base(b.Name())+"."+name), []byte(m.fleet.HubPage(b, "/debug/pprof/"+page)), 0o600)
+func keepProfile(b *testing.B, f *testfleet.Fleet, page, name string) error {
+	return os.WriteFile(filepath.Join(*profiles, filepath.Base(b.Name())+"."+name), []byte(f.HubPage(b, "/debug/pprof/"+page)), 0o600)
 }
 
 // footprint is what Linux says of a process.

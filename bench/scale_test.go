@@ -63,7 +63,9 @@ func manyJobs(b *testing.B, count int) {
 		awaitRest(b, f)
 	}).Seconds(), "deleted-s")
 	b.ReportMetric(liveHeapMiB(b, f), "heap-after-MiB")
-	liveHeapMiB(b, f)
+	if liveHeapMiB(b, f); *profiles != "" {
+		testfleet.Check(b, keepProfile(b, f, "heap?gc=1", "heap"))
+	}
 	time.Sleep(30 * time.Second) // Go gives memory back bit by bit.
 	b.ReportMetric(hubProcess(b, f).residentMiB, "resident-after-MiB")
 }
