@@ -92,8 +92,8 @@ func (s *Scheduler) planEviction(w *waiter, members []*member, r reach) *evictio
 	})
 	// Its own queue's victims may free enough of the guarantee.
 	r.owed = r.owed || r.outranks
+	var best *eviction
 	for _, guaranteed := range s.modes(w.class, r) {
-		var best *eviction
 		found := 0
 		for _, m := range members {
 			if !s.worthALook(w.class, m, guaranteed) {
@@ -108,11 +108,12 @@ func (s *Scheduler) planEviction(w *waiter, members []*member, r reach) *evictio
 				}
 			}
 		}
-		if best != nil {
-			return best
+		// A queue that must evict its own gangs may lose fewer by going on borrowing.
+		if best != nil && !slices.ContainsFunc(best.victims, func(v victim) bool { return v.grounds == GroundsPriority }) {
+			break
 		}
 	}
-	return nil
+	return best
 }
 
 // worthALook passes over a member, without a look at its tenants, if no victims there could help.
@@ -124,7 +125,8 @@ func (s *Scheduler) worthALook(c *class, m *member, guaranteed bool) bool {
 	if !guaranteed {
 		return true
 	}
-	// At best, every device of its queue's gangs there goes back to each guarantee.
+	// At best, every device of its queue's gangs there goes back to each guarantee. But a queue
+	// that borrows more than the gang asks for does not give all that up, only to reclaim less.
 	var freed int64
 	for _, st := range m.stakes {
 		if st.queue == q && (st.priority < c.priority || m.guests > 0) {
@@ -134,7 +136,7 @@ func (s *Scheduler) worthALook(c *class, m *member, guaranteed bool) bool {
 	return !slices.ContainsFunc(s.dims.devices, func(dim int) bool {
 		var room int64
 		for _, quota := range q.quotas {
-			room += max(quota.guarantee(dim)-quota.settled.at(dim)+freed, 0)
+			room += max(quota.guarantee(dim)-quota.settled.at(dim)+min(freed, 2*c.total.at(dim)), 0)
 		}
 		return q.guaranteedDimensions.at(dim) > 0 && room < c.total.at(dim)
 	})

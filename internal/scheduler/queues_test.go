@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -145,6 +146,29 @@ func TestPreemptionTakesTheFewestAndCheapest(t *testing.T) {
 	want(t, placed(s, with(gang("more", 1, 8), "priorityClass: high")), "")
 	s.Remove("wide")
 	want(t, placed(s, with(gang("wide", 2, 8), "priorityClass: low")), "urgent[[{east-2 1}]]more[[{east-3 1}]]")
+}
+
+func TestAQueueThatBorrowsEvictsNoMoreThanItNeeds(t *testing.T) {
+	for _, nodes := range [][]int{{8, 8}, {8, 8, 8, 8}} {
+		s := east(nodes, "default", "quotas: [{guaranteed: {GPU: 8}}]")
+		for i := range nodes {
+			placedAt(s, -time.Duration(i)*time.Second, with(gang(fmt.Sprint("low-", i), 1, 8), "priorityClass: low"))
+		}
+		want(t, placed(s, with(gang("urgent", 1, 8), "priorityClass: high")), "evict low-0;")
+	}
+}
+
+func TestAQueueDoesNotEmptyItselfToReclaim(t *testing.T) {
+	for small, evicted := range map[int]int{4: 5, 5: 0} {
+		s := east(append(slices.Repeat([]int{4}, small), 8), "default", "quotas: [{guaranteed: {GPU: 8}}]", "other", "{}")
+		placed(s, with(gang("borrower", 1, 8), "queue: other"))
+		for i := range small {
+			placed(s, with(gang(fmt.Sprint("low-", i), 1, 4), "priorityClass: low"))
+		}
+		if got := placed(s, with(gang("urgent", 1, 8), "priorityClass: high")); strings.Count(got, "evict") != evicted {
+			t.Errorf("with %d GPUs borrowed: %q, want %d evictions", 4*small-8, got, evicted)
+		}
+	}
 }
 
 func TestPreemptionForQuotaOnAnotherMember(t *testing.T) {
