@@ -133,13 +133,23 @@ func (s *Scheduler) worthALook(c *class, m *member, guaranteed bool) bool {
 			freed += st.devices
 		}
 	}
-	return !slices.ContainsFunc(s.dims.devices, func(dim int) bool {
-		var room int64
-		for _, quota := range q.quotas {
-			room += max(quota.guarantee(dim)-quota.settled.at(dim)+min(freed, 2*c.total.at(dim)), 0)
+	for dim, asked := range c.total {
+		if q.guaranteedDimensions.at(dim) == 0 {
+			continue
 		}
-		return q.guaranteedDimensions.at(dim) > 0 && room < c.total.at(dim)
-	})
+		var room int64
+		back := 2 * asked
+		if slices.Contains(s.dims.devices, dim) {
+			back = min(back, freed)
+		}
+		for _, quota := range q.quotas {
+			room += max(quota.guarantee(dim)-quota.settled.at(dim)+back, 0)
+		}
+		if room < asked {
+			return false
+		}
+	}
+	return true
 }
 
 // evictionOn takes victims from one member. The gang is to run there too or, if only its queue's limit is in the way, wherever it has room.

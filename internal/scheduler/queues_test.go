@@ -159,14 +159,17 @@ func TestAQueueThatBorrowsEvictsNoMoreThanItNeeds(t *testing.T) {
 }
 
 func TestAQueueDoesNotEmptyItselfToReclaim(t *testing.T) {
-	for small, evicted := range map[int]int{4: 5, 5: 0} {
-		s := east(append(slices.Repeat([]int{4}, small), 8), "default", "quotas: [{guaranteed: {GPU: 8}}]", "other", "{}")
+	for _, c := range []struct {
+		guarantee      string
+		small, evicted int
+	}{{"GPU: 8", 4, 5}, {"GPU: 8", 5, 0}, {"pods: 1", 2, 3}, {"pods: 1", 3, 0}} {
+		s := east(append(slices.Repeat([]int{4}, c.small), 8), "default", "quotas: [{guaranteed: {"+c.guarantee+"}}]", "other", "{}")
 		placed(s, with(gang("borrower", 1, 8), "queue: other"))
-		for i := range small {
+		for i := range c.small {
 			placed(s, with(gang(fmt.Sprint("low-", i), 1, 4), "priorityClass: low"))
 		}
-		if got := placed(s, with(gang("urgent", 1, 8), "priorityClass: high")); strings.Count(got, "evict") != evicted {
-			t.Errorf("with %d GPUs borrowed: %q, want %d evictions", 4*small-8, got, evicted)
+		if got := placed(s, with(gang("urgent", 1, 8), "priorityClass: high")); strings.Count(got, "evict") != c.evicted {
+			t.Errorf("with %d gangs under a guarantee of %s: %q, want %d evictions", c.small, c.guarantee, got, c.evicted)
 		}
 	}
 }
