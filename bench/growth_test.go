@@ -16,7 +16,7 @@ type load struct{ members, nodes, backlog int }
 func BenchmarkSchedulerGrowth(b *testing.B) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	for _, l := range []load{
-		{20, 5_000, 10_000}, {20, 5_000, 1_000}, {20, 500, 10_000}, {2, 5_000, 10_000},
+		{20, 5_000, 10_000}, {20, 5_000, 1_000}, {20, 500, 10_000}, {2, 5_000, 10_000}, {2, 500, 1_000},
 		{100, 5_000, 10_000}, {1_000, 5_000, 10_000}, {1_000, 50_000, 100_000},
 	} {
 		b.Run(fmt.Sprintf("members=%d/nodes=%d/waiting=%d", l.members, l.nodes, l.backlog), func(b *testing.B) {
@@ -25,8 +25,9 @@ func BenchmarkSchedulerGrowth(b *testing.B) {
 			b.ReportMetric(cpuTime(b, func() { f = newBusyFleet(l.members, l.nodes, l.backlog) }).Seconds(), "fill-s")
 			b.ReportMetric(float64(liveHeap()-empty)/(1<<20), "live-MiB")
 			b.ReportMetric(float64(cpuTime(b, func() { f.placement() }).Microseconds())/placements, "µs/job")
-			urgent := min(l.nodes/25, urgentGangs) // They stay, and would fill a small fleet.
-			b.ReportMetric(cpuTime(b, func() { f.preemptions(b, urgent) }).Seconds()*1000/float64(urgent), "ms/urgent-job")
+			if l.nodes >= 5_000 { // On a smaller fleet too few of them preempt.
+				b.ReportMetric(cpuTime(b, func() { f.preemptions(b) }).Seconds()*1000/urgentGangs, "ms/urgent-job")
+			}
 			b.ReportMetric(0, "ns/op")
 		})
 	}

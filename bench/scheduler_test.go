@@ -144,9 +144,9 @@ func (f *busyFleet) placement() time.Duration {
 }
 
 // preemptions times urgent gangs of 4 x 8 GPUs, each from its submission to its evictions.
-func (f *busyFleet) preemptions(b *testing.B, count int) []time.Duration {
+func (f *busyFleet) preemptions(b *testing.B) []time.Duration {
 	var samples []time.Duration
-	for range count {
+	for range urgentGangs {
 		urgent := f.gang()
 		urgent.Needs.PriorityClass, urgent.Sets[0].Replicas, urgent.Sets[0].ReplicaRequirements.ResourceRequest = "urgent", 4, amounts(8, 40)
 		began := time.Now()
@@ -162,7 +162,7 @@ func (f *busyFleet) preemptions(b *testing.B, count int) []time.Duration {
 		}
 		f.refill()
 	}
-	if len(samples) < count/4 {
+	if len(samples) < 100 {
 		b.Fatalf("only %d urgent gangs preempted", len(samples))
 	}
 	slices.Sort(samples)
@@ -173,7 +173,7 @@ func (f *busyFleet) preemptions(b *testing.B, count int) []time.Duration {
 func BenchmarkScheduler(b *testing.B) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	large := newBusyFleet(100, 50_000, 100_000)
-	placement, preemptions := large.placement(), large.preemptions(b, urgentGangs)
+	placement, preemptions := large.placement(), large.preemptions(b)
 	runtime.GC()
 	var memory runtime.MemStats
 	runtime.ReadMemStats(&memory)
@@ -188,7 +188,7 @@ func BenchmarkScheduler(b *testing.B) {
 	for name, size := range map[string][3]int{"members": {10, 5_000, 100_000}, "nodes": {100, 5_000, 100_000}, "backlog": {100, 50_000, 10_000}} {
 		small := newBusyFleet(size[0], size[1], size[2])
 		b.ReportMetric(float64(placement)/float64(small.placement()), "10x-"+name+"-placement-ratio")
-		times := small.preemptions(b, urgentGangs)
+		times := small.preemptions(b)
 		b.ReportMetric(float64(median)/float64(times[len(times)/2]), "10x-"+name+"-preemption-ratio")
 	}
 	b.ReportMetric(0, "ns/op")
