@@ -1,7 +1,10 @@
 package member
 
 import (
+	"sync"
+
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	"sealift.dev/sealift/internal/workload"
@@ -9,17 +12,52 @@ import (
 
 func usable(node *corev1.Node) bool { return node != nil && IsReady(node) && !node.Spec.Unschedulable }
 
-// Capacity counts the member's nodes, and adds up what the ready, uncordoned ones offer.
-func (l *Link) Capacity() (sealiftv1alpha1.NodeSummary, corev1.ResourceList) {
-	var nodes sealiftv1alpha1.NodeSummary
-	total := corev1.ResourceList{}
-	for _, node := range Typed[*corev1.Node](l.Nodes.GetStore().List()) {
-		if nodes.TotalNum++; usable(node) {
-			nodes.ReadyNum++
-			add(total, node.Status.Allocatable)
+// capacity is a running total of a member's nodes, so that a change costs the same however many there are.
+type capacity struct {
+	mu    sync.Mutex
+	nodes sealiftv1alpha1.NodeSummary
+	total corev1.ResourceList
+	// offeredBy counts the nodes behind each sum, which goes with the last of them.
+	offeredBy map[corev1.ResourceName]int32
+	counted   map[string]*corev1.Node
+}
+
+func newCapacity() *capacity {
+	return &capacity{total: corev1.ResourceList{}, offeredBy: map[corev1.ResourceName]int32{}, counted: map[string]*corev1.Node{}}
+}
+
+func (c *capacity) see(node *corev1.Node, gone bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if old := c.counted[node.Name]; old != nil {
+		c.count(old, -1, (*resource.Quantity).Sub)
+		delete(c.counted, node.Name)
+	}
+	if !gone {
+		c.count(node, 1, (*resource.Quantity).Add)
+		c.counted[node.Name] = node
+	}
+}
+
+func (c *capacity) count(node *corev1.Node, sign int32, apply func(*resource.Quantity, resource.Quantity)) {
+	if c.nodes.TotalNum += sign; !usable(node) {
+		return
+	}
+	c.nodes.ReadyNum += sign
+	for name, quantity := range node.Status.Allocatable {
+		sum := c.total[name]
+		apply(&sum, quantity)
+		if c.total[name], c.offeredBy[name] = sum, c.offeredBy[name]+sign; c.offeredBy[name] == 0 {
+			delete(c.total, name)
 		}
 	}
-	return nodes, total
+}
+
+// Capacity counts the member's nodes, and adds up what the ready, uncordoned ones offer.
+func (l *Link) Capacity() (sealiftv1alpha1.NodeSummary, corev1.ResourceList) {
+	l.capacity.mu.Lock()
+	defer l.capacity.mu.Unlock()
+	return l.capacity.nodes, l.capacity.total.DeepCopy()
 }
 
 // Requested adds up what everyone's pods take from those same nodes.

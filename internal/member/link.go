@@ -22,6 +22,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
+	"sealift.dev/sealift/internal/informer"
 	"sealift.dev/sealift/internal/workload"
 )
 
@@ -51,6 +52,7 @@ type Link struct {
 
 	metadata metadata.Interface
 	census   *census
+	capacity *capacity
 	catalog  atomic.Pointer[Catalog]
 	// ctx ends with the link.
 	ctx context.Context //nolint:containedctx // Work that is started later must end with the link.
@@ -94,8 +96,8 @@ func Typed[T any](objects []any) []T {
 	return typed
 }
 
-func stored[T any](informer cache.SharedIndexInformer, key string) T {
-	object, _, _ := informer.GetStore().GetByKey(key) // An informer's store never fails.
+func stored[T any](source cache.SharedIndexInformer, key string) T {
+	object, _, _ := source.GetStore().GetByKey(key) // An informer's store never fails.
 	typed, _ := object.(T)
 	return typed
 }
@@ -107,7 +109,7 @@ func dial(ctx context.Context, name, hub string, config *rest.Config) (*Link, er
 		return nil, credentialError(err.Error())
 	}
 	context.AfterFunc(ctx, httpClient.CloseIdleConnections)
-	l := &Link{Name: name, Hub: hub, ctx: ctx}
+	l := &Link{Name: name, Hub: hub, ctx: ctx, capacity: newCapacity()}
 	var errs [4]error
 	plain := rest.CopyConfig(config)
 	plain.NextProtos = []string{"http/1.1"}
@@ -127,6 +129,9 @@ func (l *Link) load(ctx context.Context) error {
 	}
 	if err := l.watchInventory(ctx); err != nil {
 		return fmt.Errorf("reading its nodes and pods: %w", err)
+	}
+	if err := informer.Follow(ctx, l.Nodes, l.capacity.see); err != nil {
+		return err
 	}
 	l.census = newCensus(l)
 	l.census.follow(ctx)
@@ -150,15 +155,15 @@ func (l *Link) watchInventory(ctx context.Context) error {
 	var checkers []cache.DoneChecker
 	var others []cache.SharedIndexInformer
 	l.Policies, others = l.newPolicies()
-	for _, informer := range append(others, l.Nodes, l.Namespaces, l.Pods) {
-		err := errors.Join(informer.SetTransform(trim), informer.SetWatchErrorHandler(func(_ *cache.Reflector, err error) {
+	for _, source := range append(others, l.Nodes, l.Namespaces, l.Pods) {
+		err := errors.Join(source.SetTransform(trim), source.SetWatchErrorHandler(func(_ *cache.Reflector, err error) {
 			fail(err)
 		}))
 		if err != nil {
 			return err
 		}
-		go informer.RunWithContext(ctx)
-		checkers = append(checkers, informer.HasSyncedChecker())
+		go source.RunWithContext(ctx)
+		checkers = append(checkers, source.HasSyncedChecker())
 	}
 	if !cache.WaitFor(syncing, "", checkers...) {
 		return context.Cause(syncing)
