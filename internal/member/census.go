@@ -106,12 +106,28 @@ func keepMarks(event any) (any, error) {
 		return event, nil
 	}
 	written := slices.ContainsFunc(object.ManagedFields, func(entry metav1.ManagedFieldsEntry) bool { return entry.Manager == userAgent })
-	maps.DeleteFunc(object.Annotations, func(key, _ string) bool { return !written || !slices.Contains(markAnnotations, key) })
-	if object.ManagedFields = nil; written {
+	object.Labels, object.OwnerReferences, object.Finalizers = pick(object.Labels, markLabels), nil, nil
+	if !written {
+		object.Annotations, object.ManagedFields = nil, nil
+	} else {
+		object.Annotations = pick(object.Annotations, markAnnotations)
 		object.ManagedFields = []metav1.ManagedFieldsEntry{{Manager: userAgent}} // An informer may transform an object twice.
 	}
 	return object, nil
 }
+
+// pick makes a new map, since one never shrinks.
+func pick(all map[string]string, keys []string) map[string]string {
+	picked := map[string]string{}
+	for _, key := range keys {
+		if value, set := all[key]; set {
+			picked[key] = value
+		}
+	}
+	return picked
+}
+
+var markLabels = []string{workv1alpha2.WorkPermanentIDLabel, sealiftv1alpha1.JobIDLabel, sealiftv1alpha1.AttemptLabel}
 
 var markAnnotations = []string{
 	workv1alpha2.WorkNameAnnotation, workv1alpha2.ResourceBindingNamespaceAnnotationKey, workv1alpha2.ResourceBindingNameAnnotationKey,

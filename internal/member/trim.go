@@ -30,6 +30,14 @@ func trimPod(pod *corev1.Pod) {
 	node, policy := pod.Spec.NodeName, pod.Spec.RestartPolicy
 	pod.Spec = workload.Outline(&pod.Spec)
 	pod.Spec.NodeName, pod.Spec.RestartPolicy = node, policy
+	// One that has ended takes no room.
+	if workload.Ended(pod) {
+		for _, containers := range [][]corev1.Container{pod.Spec.InitContainers, pod.Spec.Containers} {
+			for i := range containers {
+				containers[i].Resources = corev1.ResourceRequirements{}
+			}
+		}
+	}
 	if WorkOf(pod) != "" {
 		return
 	}
