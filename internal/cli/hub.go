@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -14,9 +13,6 @@ import (
 	"sealift.dev/sealift/internal/install"
 	"sealift.dev/sealift/internal/module"
 )
-
-// gcPercent is low because most of a hub's heap is caches, which Go's default would double.
-const gcPercent = 40
 
 func (a *app) hub() *cobra.Command {
 	var options server.Options
@@ -44,7 +40,7 @@ func (a *app) hub() *cobra.Command {
 				options.Identity = host + "_" + rand.String(8)
 			}
 			if os.Getenv("GOGC") == "" {
-				debug.SetGCPercent(gcPercent)
+				server.PaceCollector()
 			}
 			return server.Run(command.Context(), config, options)
 		},
