@@ -14,12 +14,21 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/dynamic"
 	"k8s.io/client-go/tools/cache"
+	"k8s.io/utils/lru"
 
 	workv1alpha1 "sealift.dev/sealift/api/work/v1alpha1"
+	"sealift.dev/sealift/internal/binding"
 	"sealift.dev/sealift/internal/informer"
 	"sealift.dev/sealift/internal/member"
+)
+
+const (
+	// keptDecoded is how many Works' decoded manifests a courier keeps, and largestKept the bytes of the largest.
+	keptDecoded = 32
+	largestKept = 16 << 10
 )
 
 var podResource = corev1.SchemeGroupVersion.WithResource("pods")
@@ -33,6 +42,8 @@ type Courier struct {
 	pods       *podLog
 	heartbeats *heartbeats
 	warnings   cache.SharedIndexInformer
+	// decoded has the manifests of the gangs that were last looked at, since each is looked at many times as it starts.
+	decoded *lru.Cache
 
 	mu      sync.Mutex
 	objects map[watchKey]*objectWatch
@@ -42,7 +53,7 @@ type Courier struct {
 // New returns a courier once it has seen all of the member's pods. It calls
 // wake when a Work should be looked at again, after a pause in which more news may gather.
 func New(link *member.Link, wake func(workID string, pause time.Duration)) (*Courier, error) {
-	c := &Courier{link: link, wakeAfter: wake, objects: map[watchKey]*objectWatch{}, written: map[string]written{}}
+	c := &Courier{link: link, wakeAfter: wake, objects: map[watchKey]*objectWatch{}, written: map[string]written{}, decoded: lru.New(keptDecoded)}
 	// A look costs time in step with the Work's pods, so a large gang gets fewer.
 	c.wake = func(workID string) { wake(workID, time.Duration(c.pods.count(workID)/10)*time.Millisecond) }
 	c.pods, c.heartbeats = newPodLog(c.wake), newHeartbeats(link, c.wake)
@@ -68,16 +79,37 @@ type parcel struct {
 }
 
 func (c *Courier) unpack(work *workv1alpha1.Work) ([]parcel, error) {
-	parcels := make([]parcel, len(work.Spec.Workload.Manifests))
+	manifests, err := c.decode(work)
+	parcels := make([]parcel, len(manifests))
+	for i, manifest := range manifests {
+		parcels[i] = parcel{Unstructured: manifest, ordinal: i, workID: member.WorkOf(work)}
+		parcels[i].resource, parcels[i].served = c.link.Catalog().Resources[manifest.GroupVersionKind()]
+	}
+	return parcels, err
+}
+
+// decode gives a Work's manifests. A gang's may be those of an earlier call.
+func (c *Courier) decode(work *workv1alpha1.Work) ([]*unstructured.Unstructured, error) {
+	type version struct {
+		uid        types.UID
+		generation int64
+	}
+	key := version{work.UID, work.Generation}
+	kept, _ := c.decoded.Get(key)
+	if manifests, ok := kept.([]*unstructured.Unstructured); ok {
+		return manifests, nil
+	}
+	manifests, size := make([]*unstructured.Unstructured, len(work.Spec.Workload.Manifests)), 0
 	for i, manifest := range work.Spec.Workload.Manifests {
-		p := parcel{Unstructured: &unstructured.Unstructured{}, ordinal: i, workID: member.WorkOf(work)}
-		if err := p.UnmarshalJSON(manifest.Raw); err != nil {
+		manifests[i], size = &unstructured.Unstructured{}, size+len(manifest.Raw)
+		if err := manifests[i].UnmarshalJSON(manifest.Raw); err != nil {
 			return nil, fmt.Errorf("reading manifest %d: %w", i, err)
 		}
-		p.resource, p.served = c.link.Catalog().Resources[p.GroupVersionKind()]
-		parcels[i] = p
 	}
-	return parcels, nil
+	if binding.ForGang(work) && size <= largestKept {
+		c.decoded.Add(key, manifests)
+	}
+	return manifests, nil
 }
 
 func (c *Courier) client(p parcel) dynamic.ResourceInterface {

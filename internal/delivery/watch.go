@@ -67,7 +67,12 @@ func (c *Courier) watch(key watchKey) *objectWatch {
 	source := c.source(key, selector)
 	// Neither call can fail before the informer runs.
 	_ = source.SetTransform(transform)
-	_, _ = source.AddEventHandler(informer.Handler(func(object metav1.Object, _ bool) { wake(member.WorkOf(object)) }))
+	_, _ = source.AddEventHandler(informer.Handler(func(object *unstructured.Unstructured, gone bool) {
+		// Its creator knows all there is to know of a gang's object with no status yet.
+		if status, _ := object.Object["status"].(map[string]any); key.copies || gone || len(status) > 0 || object.GetDeletionTimestamp() != nil {
+			wake(member.WorkOf(object))
+		}
+	}))
 	ctx, stop := context.WithCancel(c.link.Context())
 	go source.RunWithContext(ctx)
 	c.objects[key] = &objectWatch{source, stop}
