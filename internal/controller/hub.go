@@ -9,6 +9,7 @@ import (
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/util/workqueue"
 	"k8s.io/utils/ptr"
@@ -105,6 +106,10 @@ func IgnoreStale(err error) error {
 	}
 	return err
 }
+
+// ForgetManagers has an update clear the record of field managers, which would cost the API server much of each later write.
+// It is for objects that only the hub writes.
+func ForgetManagers(object client.Object) { object.SetManagedFields([]metav1.ManagedFieldsEntry{{}}) }
 
 // Health says how a member stands.
 func (h Hub) Health(ctx context.Context, name string) failover.Member {

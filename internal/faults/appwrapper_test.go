@@ -25,6 +25,8 @@ type look struct {
 	job     *job
 	binding *binding.Gang
 	work    *work
+	// begun says that the binding is the reply to its creation.
+	begun bool
 }
 
 func (t *task) reconcileWrapper(name string) error {
@@ -33,11 +35,17 @@ func (t *task) reconcileWrapper(name string) error {
 		return err
 	}
 	decision := t.w.sabotage.decide(l)
+	if decision.Claim.First {
+		if err := t.begin(l, decision); !l.begun {
+			return err
+		}
+		decision = t.w.sabotage.decide(l)
+	}
 	if end := decision.End; end != nil && end.Ending != sealiftv1alpha1.EndingSucceeded && t.newsOnItsWay(l) {
 		t.wrapperQueue.addAt(name, l.Now.Add(time.Second))
 		return nil
 	}
-	for _, step := range []func(*look, lifecycle.Decision) error{t.settleDoubt, t.storeBinding, t.actOnWork, t.storeWrapper} {
+	for _, step := range []func(*look, lifecycle.Decision) error{t.settleDoubt, t.storeBinding, t.actOnWork, t.storeWrapper, t.storeResuming} {
 		if err := step(l, decision); err != nil {
 			return ignore(err, errConflict)
 		}
@@ -66,12 +74,16 @@ func (t *task) observe(name string) (l *look, err error) {
 		member = l.work.member
 		l.Work = &lifecycle.Work{Attempt: l.work.attempt, Created: l.work.CreationTimestamp.Time, Deleting: l.work.DeletionTimestamp != nil}
 	}
+	t.observeMember(l, member)
+	return l, err
+}
+
+func (t *task) observeMember(l *look, member string) {
 	if member != "" {
 		if l.Member = t.health(member); t.contact(member).link != nil {
 			l.InTouchSince = t.contact(member).link.since
 		}
 	}
-	return l, err
 }
 
 // describe is Describe, made cheap: a version is decoded once, and no job's demand ever changes.
@@ -141,6 +153,8 @@ func (t *task) settleDoubt(l *look, decision lifecycle.Decision) error {
 func (t *task) storeBinding(l *look, decision lifecycle.Decision) error {
 	room, b, name := decision.Claim.Room, l.binding, l.job.name
 	switch {
+	case l.begun:
+		return nil
 	case b == nil && room == lifecycle.RoomSeek:
 		b = binding.New(l.Gang.Wrapper)
 		b.Apply(decision, l.Gang, propagation.Resolved{}, l.Now)
@@ -211,7 +225,10 @@ func (t *task) actOnWork(l *look, decision lifecycle.Decision) error {
 	}
 }
 
-func (t *task) deliver(l *look) error {
+func (t *task) confirmPlacement(l *look) error {
+	if l.begun {
+		return nil
+	}
 	b := l.binding
 	switch live, err := t.bindings.live(t, l.job.name); {
 	case err != nil:
@@ -221,6 +238,14 @@ func (t *task) deliver(l *look) error {
 	case live.UID != b.UID || live.Generation != b.Generation || !maps.Equal(live.Annotations, b.Annotations):
 		return errConflict
 	}
+	return nil
+}
+
+func (t *task) deliver(l *look) error {
+	if err := t.confirmPlacement(l); err != nil {
+		return err
+	}
+	b := l.binding
 	stored, err := b.Work(nil)
 	if err != nil {
 		return err
@@ -230,7 +255,30 @@ func (t *task) deliver(l *look) error {
 	return ignore(t.works.create(t, o.key, o), errExists)
 }
 
+// putOff reports whether a wrapper's first phase is to wait: for a rush to pass, and then for the report that has waited too.
+func (t *task) putOff(l *look, decision lifecycle.Decision) bool {
+	name := l.job.name
+	if decision.CanWait && t.w.rushed {
+		if t.phasesDue[name].IsZero() {
+			t.w.note(phasePutOff, name)
+			t.phasesDue[name] = l.Now.Add(t.w.between(0, 20*time.Second))
+		}
+		if due := t.phasesDue[name]; t.w.now().Before(due) {
+			t.wrapperQueue.addAt(name, due)
+			return true
+		}
+		if t.newsOnItsWay(l) {
+			return true
+		}
+	}
+	delete(t.phasesDue, name)
+	return false
+}
+
 func (t *task) storeWrapper(l *look, decision lifecycle.Decision) (err error) {
+	if t.putOff(l, decision) {
+		return nil
+	}
 	wrapper, status := l.Gang.Wrapper, decision.Status
 	if decision.Finalizer {
 		if wrapper, err = t.wrappers.setFinalizers(t, l.job.name, wrapper, workloadv1beta2.AppWrapperFinalizer); err != nil {
@@ -245,8 +293,15 @@ func (t *task) storeWrapper(l *look, decision lifecycle.Decision) (err error) {
 			return ignore(err, errNotFound)
 		}
 	}
-	if !decision.Finalizer {
+	if l.Gang.Wrapper = wrapper; !decision.Finalizer {
 		_, err = t.wrappers.setFinalizers(t, l.job.name, wrapper)
 	}
 	return ignore(err, errNotFound)
+}
+
+func (t *task) storeResuming(l *look, decision lifecycle.Decision) error {
+	if decision.Work != lifecycle.WorkDeliver || l.Gang.Wrapper.Status.Phase != workloadv1beta2.AppWrapperSuspended {
+		return nil
+	}
+	return t.storeWrapper(l, t.w.sabotage.decide(l))
 }

@@ -14,6 +14,8 @@ type hub struct {
 
 	w       *world
 	leading time.Time
+	// takeover is the store's version at the election.
+	takeover int
 
 	wrappers cache[*workloadv1beta2.AppWrapper]
 	bindings cache[*binding.Gang]
@@ -25,11 +27,13 @@ type hub struct {
 	contacts []*contact
 	placer   *placer
 	memos    map[string]*memo
+	// phasesDue has the wrappers whose first phase is put off.
+	phasesDue map[string]time.Time
 }
 
 func (w *world) startHub() {
 	w.tell("a hub takes the lead")
-	h := &hub{w: w, leading: w.now(), memos: map[string]*memo{}}
+	h := &hub{w: w, leading: w.now(), takeover: w.version, memos: map[string]*memo{}, phasesDue: map[string]time.Time{}}
 	w.hub = h
 	h.wrapperQueue, h.bindingQueue = h.newQueue((*task).reconcileWrapper), h.newQueue((*task).reconcileBinding)
 	h.workQueue, h.clusterQueue = h.newQueue((*task).reconcileWork), h.newQueue((*task).reconcileCluster)

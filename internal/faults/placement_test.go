@@ -5,9 +5,11 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
@@ -40,6 +42,9 @@ type entry struct {
 	// mover says that it seeks room on another member, and triedAt when it last found none.
 	mover   bool
 	triedAt uint64
+	// early says that the binding is still being created, and givenUpAt when a creation that has failed can no longer land.
+	early     bool
+	givenUpAt time.Time
 }
 
 func (e *entry) held() *binding.Gang { return cmp.Or(e.assumed, e.Gang) }
@@ -120,14 +125,14 @@ func (p *placer) forget(b *binding.Gang) {
 	}
 }
 
-func version(b *binding.Gang) int {
-	number, _ := strconv.Atoi(b.ResourceVersion) // The store wrote it.
+func version(o metav1.Object) int {
+	number, _ := strconv.Atoi(o.GetResourceVersion()) // The store wrote it.
 	return number
 }
 
 // enter makes the ledger say what a binding says. Any later version settles what was decided on an earlier one.
 func (p *placer) enter(b *binding.Gang) {
-	e := p.entryOf(string(b.UID))
+	e := cmp.Or(p.entryOf(string(b.UID)), p.entryOf(string(b.Spec.Resource.UID)))
 	if e != nil && version(b) <= version(e.Gang) {
 		return
 	}
@@ -237,6 +242,9 @@ func (p *placer) decideMoves() {
 
 func (p *placer) store(t *task, uid string) error {
 	e := p.entryOf(uid)
+	if e != nil && e.early {
+		return p.giveUp(t, e)
+	}
 	if e == nil || (e.assumed == nil && e.evicting == nil) {
 		return nil
 	}

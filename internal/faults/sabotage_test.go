@@ -21,6 +21,8 @@ type sabotage struct {
 	decisions func([]scheduler.Decision) []scheduler.Decision
 	// forgetful keeps the placements of earlier leaders out of the ledger, and boundless the queues' limits.
 	forgetful, boundless bool
+	// hasty frees a new binding's room as soon as a live read does not find it.
+	hasty bool
 }
 
 func (s sabotage) decide(l *look) lifecycle.Decision {
@@ -44,6 +46,13 @@ func (s sabotage) schedule(p *placer) []scheduler.Decision {
 
 func (s sabotage) hold(p *placer, b *binding.Gang) bool {
 	return !s.forgetful || !b.Terms().Since.Time.Before(p.h.leading)
+}
+
+func (s sabotage) landsWithin() time.Duration {
+	if s.hasty {
+		return 0
+	}
+	return landsWithin
 }
 
 func (s sabotage) queue(spec sealiftv1alpha1.QueueSpec) sealiftv1alpha1.QueueSpec {
@@ -84,6 +93,9 @@ func TestEachCheckCanFail(t *testing.T) {
 		"a Work is removed on the word of an old binding": {sabotage{decision: trust(lifecycle.DoubtBinding), storm: func(w *world) {
 			w.odds, w.spite, w.spitefulness = map[event]float64{staleTakeover: 0.7, stalledWatch: 0.2}, []event{hubKilled}, 0.3
 		}}, recordFirst},
+		"a creation that has timed out is taken for lost": {sabotage{hasty: true, storm: func(w *world) {
+			w.odds = map[event]float64{lateWrite: 0.5}
+		}}, roomOnce},
 		"a plan lacks a node": {sabotage{decisions: func(all []scheduler.Decision) []scheduler.Decision {
 			for i, d := range all {
 				if d.Member != "" && len(d.Plan[0]) > 1 {

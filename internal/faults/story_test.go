@@ -41,6 +41,9 @@ const (
 	doubted        event = "a live read stops a decision"
 	reorderedWrite event = "a report overwrites a newer one"
 	reportPutOff   event = "a report is put off"
+	phasePutOff    event = "a job's first phase is put off"
+	placedEarly    event = "a binding is created with its placement"
+	gaveUp         event = "the room of a binding that never came is freed"
 	adopted        event = "delivery finds its own unrecorded Job"
 	strayed        event = "a pod is bound beyond its plan"
 	partlyBound    event = "a gang is partly bound"
@@ -61,7 +64,7 @@ const (
 var (
 	wireFaults = []event{crashBeforeWrite, crashAfterWrite, lostRequest, lostReply, lateWrite, slowRequest, stalledWatch, staleTakeover}
 	outcomes   = []event{
-		conflict, oldReport, doubted, reorderedWrite, reportPutOff, adopted, strayed, partlyBound, abandoned, ranTwice, forcedOut,
+		conflict, oldReport, doubted, reorderedWrite, reportPutOff, phasePutOff, placedEarly, adopted, strayed, partlyBound, abandoned, ranTwice, forcedOut,
 		succeeded, failed, retried, preempted, displaced, failedOver, movedOn, lostNode, neverFits,
 	}
 	fleetFaults = []event{hubKilled, memberCut, memberFenced, memberDrained, nodeSilenced, podEvicted, podCrashed, roomTaken, jobSuspended, jobDeleted}

@@ -47,6 +47,7 @@ func workKey(b *binding.Gang) string {
 // memo is what a hub remembers of a Work between looks.
 type memo struct {
 	genuine   types.UID
+	asked     bool
 	heldUntil time.Time
 	// unstored is a report that is put off until due.
 	unstored *sealiftv1alpha1.ObjectReport
@@ -110,9 +111,13 @@ func (t *task) owner(o *work) (b *binding.Gang, err error) {
 	return b, err
 }
 
-func (t *task) current(o *work) (bool, error) {
+func (t *task) current(o *work, m *memo) (bool, error) {
 	if owner, err := t.owner(o); owner == nil || owner.DeletionTimestamp != nil || owner.HasEnded(o.attempt) {
 		return false, err
+	}
+	first := !m.asked
+	if m.asked = true; first && version(o) > t.takeover {
+		return true, nil
 	}
 	live, err := t.works.live(t, o.key)
 	return live == o, err
@@ -122,7 +127,7 @@ func (t *task) current(o *work) (bool, error) {
 func (t *task) follow(l *link, o *work, m *memo) (err error) {
 	report := *cmp.Or(m.unstored, o.report, &sealiftv1alpha1.ObjectReport{Kind: "Job", Name: o.job.name})
 	if report.UID == "" {
-		if current, err := t.current(o); !current || !t.triedAll() || report.State == sealiftv1alpha1.ObjectRejected {
+		if current, err := t.current(o, m); !current || !t.triedAll() || report.State == sealiftv1alpha1.ObjectRejected {
 			return err
 		}
 		err = t.create(l, o, &report)

@@ -144,7 +144,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	maker, err := provisioner.Add(mgr, hub, clusters, placer)
 	err = errors.Join(err,
 		membercluster.Add(mgr, hub, placer),
-		appwrapper.Add(mgr, hub, books, options.KeepFinished),
+		appwrapper.Add(mgr, hub, placer, books, options.KeepFinished),
 		jobarray.Add(mgr, hub, options.KeepFinished),
 		plain.Add(mgr, hub, objects),
 		resourcebinding.Add(mgr, hub, placer),

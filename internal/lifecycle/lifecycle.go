@@ -79,6 +79,8 @@ type Decision struct {
 	Finalizer bool
 	Status    workloadv1beta2.AppWrapperStatus
 	Events    []Event
+	// CanWait says that the finalizer and the status only tell of a new job's good start, which a later decision would tell as well.
+	CanWait bool
 	// Expired says that the wrapper has been kept for long enough.
 	Expired bool
 	// WakeAt is when a timer runs out; zero if none is running.
@@ -92,6 +94,8 @@ type Claim struct {
 	Attempt int32
 	Barred  []sealiftv1alpha1.Bar
 	Avoided []sealiftv1alpha1.NodeRef
+	// First says that the job is new and has no binding, which may then be created with its room in it.
+	First bool
 }
 
 // Room says what becomes of a job's room.
@@ -169,7 +173,16 @@ func Decide(o Observation) Decision {
 	}
 	m.announce()
 	m.next.Doubt = m.doubt()
+	m.next.Claim.First = m.next.Claim.Room == RoomSeek && m.Binding == nil && m.phase == workloadv1beta2.AppWrapperEmpty && m.next.Doubt == DoubtNone
+	m.next.CanWait = m.startsWell()
 	return m.next
+}
+
+// startsWell leaves out a job whose owner acts on its phase, and an Exclusive one, whose attempt must never be sent a second time.
+func (m *machine) startsWell() bool {
+	sent := m.next.Work == WorkDeliver || (m.started() && m.ended() == nil)
+	return sent && m.phase == workloadv1beta2.AppWrapperEmpty && m.wrapper.DeletionTimestamp == nil && !m.wrapper.Spec.Suspend && !m.is(workloadv1beta2.Unhealthy) && !m.growing() &&
+		len(m.wrapper.OwnerReferences) == 0 && m.settings.Failover != sealiftv1alpha1.FailoverExclusive
 }
 
 // ended returns the record of the binding's attempt, if it has ended.

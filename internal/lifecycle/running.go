@@ -29,6 +29,8 @@ const (
 func (m *machine) run() *sealiftv1alpha1.Attempt {
 	if !m.underWay() {
 		m.resume()
+		// The attempt is counted from when it was sent, however late its status is.
+		m.condition(workloadv1beta2.ResourcesDeployed).LastTransitionTime = metav1.NewTime(m.Work.Created)
 	}
 	report := m.report()
 	m.showComponents(report)

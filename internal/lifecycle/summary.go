@@ -19,6 +19,9 @@ func Summary(job *workloadv1beta2.AppWrapper, pods, gpus int64) viewsv1alpha1.Jo
 	}
 }
 
+// Placed is the Situation of a job that has just been sent to a member.
+func Placed(member string) string { return "placed on " + member }
+
 // Situation says in a phrase what a job's conditions do.
 func Situation(job *workloadv1beta2.AppWrapper) string {
 	condition := func(name workloadv1beta2.AppWrapperCondition) metav1.Condition {

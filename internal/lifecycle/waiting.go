@@ -51,7 +51,11 @@ func (m *machine) wait() {
 	case binding == nil || binding.Member == "" || binding.Outdated || binding.Eviction != nil || m.Member.Removed:
 		m.claim(RoomSeek, m.attempt())
 		m.standInLine()
-	case m.phase == workloadv1beta2.AppWrapperEmpty || m.phase == workloadv1beta2.AppWrapperSuspending:
+	case m.phase == workloadv1beta2.AppWrapperSuspending:
+		m.idle("it has room on " + binding.Member)
+	case m.phase == workloadv1beta2.AppWrapperEmpty:
+		// Every job's first phase is Suspended, but its pods need not wait for that write.
+		m.next.Work = WorkDeliver
 		m.idle("it has room on " + binding.Member)
 	default:
 		m.next.Work = WorkDeliver
@@ -102,7 +106,7 @@ func (m *machine) idle(why string) {
 func (m *machine) resume() {
 	reason := string(workloadv1beta2.AppWrapperResuming)
 	m.enter(workloadv1beta2.AppWrapperResuming)
-	m.set(workloadv1beta2.QuotaReserved, true, reason, "placed on "+m.Binding.Member)
+	m.set(workloadv1beta2.QuotaReserved, true, reason, Placed(m.Binding.Member))
 	m.set(workloadv1beta2.ResourcesDeployed, true, reason, "")
 	m.set(workloadv1beta2.PodsReady, false, reason, "")
 	m.set(workloadv1beta2.Unhealthy, false, reason, "")

@@ -19,6 +19,8 @@ import (
 type attempts struct {
 	mu    sync.Mutex
 	gangs map[types.UID]gang
+	// loaded says that the bindings from before this process have all been seen.
+	loaded bool
 	tallies
 }
 
@@ -42,7 +44,13 @@ type holding struct {
 
 func newAttempts() *attempts { return &attempts{gangs: map[types.UID]gang{}, tallies: newTallies()} }
 
-// see counts nothing for the first version that it is shown, since that is news only to this process.
+func (a *attempts) markLoaded() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.loaded = true
+}
+
+// see counts nothing for the first version of an old binding, since that is news only to this process. A new one may come with its placement.
 func (a *attempts) see(stored *workv1alpha2.ResourceBinding, gone, leads bool, now time.Time) {
 	if !binding.IsGang(stored) {
 		return
@@ -58,7 +66,7 @@ func (a *attempts) see(stored *workv1alpha2.ResourceBinding, gone, leads bool, n
 	}
 	before, known := a.gangs[b.UID]
 	next := gang{id: b.ID(), ended: before.ended}
-	counts := known && leads
+	counts := leads && (known || (a.loaded && b.Generation == 1))
 	for _, past := range b.History {
 		if next.ended = max(next.ended, past.Number); counts && past.Number > before.ended {
 			a.countEnd(past, now)

@@ -54,6 +54,7 @@ func (c *collector) follow(ctx context.Context) error {
 	err := controller.Follow(ctx, c.Hub, &workv1alpha2.ResourceBinding{}, func(stored *workv1alpha2.ResourceBinding, gone bool) {
 		c.attempts.see(stored, gone, c.leads(), time.Now())
 	})
+	c.attempts.markLoaded()
 	if err := errors.Join(err, c.Placer.AwaitSync(ctx)); err != nil {
 		return err
 	}

@@ -18,6 +18,8 @@ type pass struct {
 	// rehearsal says that another scheduler places and evicts. passedOver are the classes that this one would have done so for.
 	rehearsal  bool
 	passedOver []*class
+	// gentle says that nobody is evicted.
+	gentle bool
 }
 
 // Schedule makes every decision that can be made now. Gangs that room is held for
@@ -174,7 +176,7 @@ func (p *pass) try(w *waiter, failedAt uint64) bool {
 	}
 	switch {
 	case t == nil:
-		return (w.earmark == nil || !w.earmark.firm) && p.preempt(w, members, reach)
+		return !p.gentle && (w.earmark == nil || !w.earmark.firm) && p.preempt(w, members, reach)
 	case t.contested || p.crowded(c, t.member):
 		// It is worth the moment's wait: a worse plan could cost a large gang its whole nodes.
 		c.settling, t.member.awaitsBinds = true, true

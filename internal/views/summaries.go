@@ -71,7 +71,12 @@ func (s *server) summaries(r *http.Request) (runtime.Object, error) {
 		job, line := &jobs.Items[i], &list.Items[i]
 		pods, gpus := s.sizeOf(job)
 		*line = lifecycle.Summary(job, pods, gpus)
-		line.Member, line.State, line.Queue = members[job.UID], viewsv1alpha1.StateOf(job.Status.Phase, job.Spec.Suspend), cmp.Or(queues[job.UID], job.Labels[sealiftv1alpha1.QueueLabel])
+		line.Member, line.Queue = members[job.UID], cmp.Or(queues[job.UID], job.Labels[sealiftv1alpha1.QueueLabel])
+		// In a large rush a job is sent before it has a phase.
+		if line.Phase == "" && line.Member != "" {
+			line.Phase, line.Message = string(workloadv1beta2.AppWrapperResuming), lifecycle.Placed(line.Member)
+		}
+		line.State = viewsv1alpha1.StateOf(workloadv1beta2.AppWrapperPhase(line.Phase), job.Spec.Suspend)
 	}
 	list.Items, list.Page = wanted.answer(list.Items)
 	return list, err

@@ -2,7 +2,6 @@ package appwrapper
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"k8s.io/apimachinery/pkg/api/equality"
@@ -11,31 +10,66 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
-	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
 	"sealift.dev/sealift/internal/binding"
+	"sealift.dev/sealift/internal/controller"
 	"sealift.dev/sealift/internal/lifecycle"
 	"sealift.dev/sealift/internal/propagation"
 	"sealift.dev/sealift/internal/templates"
 	"sealift.dev/sealift/internal/workload"
 )
 
-var errStale = errors.New("the cache is behind")
+// begin creates a new job's binding and adds it to the observation, so that a job which has room at once is sent in the same turn.
+func (r *reconciler) begin(ctx context.Context, j *job, decision lifecycle.Decision) error {
+	if err := r.keepResources(ctx, j, decision); err != nil {
+		return err
+	}
+	needed, err := r.dependencies(ctx, j, decision.Claim.Room)
+	if err != nil {
+		return err
+	}
+	defer r.Rush.Starting(j.Gang.Wrapper.Namespace)()
+	b := binding.New(j.Gang.Wrapper)
+	b.Apply(decision, j.Gang, needed, j.Now)
+	if err := r.placer.Create(ctx, b); err != nil {
+		return creationError(err)
+	}
+	j.binding, j.Binding, j.begun = b, b.Describe(j.Gang), true
+	r.observeMember(ctx, j, b.Member())
+	return nil
+}
 
-// storeBinding writes the record of an ended attempt and the claim on room, in one write.
-func (r *reconciler) storeBinding(ctx context.Context, j *job, decision lifecycle.Decision) error {
-	claim := decision.Claim
-	var needed propagation.Resolved
-	if user := userOf(client.ObjectKeyFromObject(j.Gang.Wrapper)); claim.Room == lifecycle.RoomSeek {
-		var err error
+// creationError is nil if a binding is there already, or if its namespace is being deleted, which takes the wrapper next.
+func creationError(err error) error {
+	if client.IgnoreAlreadyExists(err) == nil || apierrors.HasStatusCause(err, "NamespaceTerminating") {
+		return nil
+	}
+	return fmt.Errorf("creating its binding: %w", err)
+}
+
+// dependencies resolves those of a job that seeks room, and lets go of those of one that gives it up.
+func (r *reconciler) dependencies(ctx context.Context, j *job, room lifecycle.Room) (needed propagation.Resolved, err error) {
+	if user := userOf(client.ObjectKeyFromObject(j.Gang.Wrapper)); room == lifecycle.RoomSeek {
 		needed, err = r.Templates.Resolve(ctx, user, func(lookup propagation.Lookup) (propagation.Resolved, error) {
 			return propagation.ResolveGang(j.Gang, lookup)
 		})
-		if err != nil {
-			return err
+		if err == nil {
+			needed.Await(j.Gang, r.Resources(ctx, j.Gang.Wrapper.Namespace))
 		}
-		needed.Await(j.Gang, r.Resources(ctx, j.Gang.Wrapper.Namespace))
-	} else if claim.Room != lifecycle.RoomKeep {
+	} else if room != lifecycle.RoomKeep {
 		r.Templates.Use(user)
+	}
+	return needed, err
+}
+
+// storeBinding writes the record of an ended attempt and the claim on room, in one write.
+func (r *reconciler) storeBinding(ctx context.Context, j *job, decision lifecycle.Decision) error {
+	if j.begun {
+		return nil
+	}
+	claim := decision.Claim
+	needed, err := r.dependencies(ctx, j, claim.Room)
+	if err != nil {
+		return err
 	}
 	if j.binding == nil {
 		// A job that is created suspended needs no binding until it is resumed.
@@ -45,11 +79,7 @@ func (r *reconciler) storeBinding(ctx context.Context, j *job, decision lifecycl
 		defer r.Rush.Starting(j.Gang.Wrapper.Namespace)()
 		b := binding.New(j.Gang.Wrapper)
 		b.Apply(decision, j.Gang, needed, j.Now)
-		// A namespace that is being deleted refuses it, and takes the wrapper next.
-		if err := r.Client.Create(ctx, b.Encode()); client.IgnoreAlreadyExists(err) != nil && !apierrors.HasStatusCause(err, "NamespaceTerminating") {
-			return fmt.Errorf("creating its binding: %w", err)
-		}
-		return nil
+		return creationError(r.Client.Create(ctx, b.Encode()))
 	}
 	if claim.Room == lifecycle.RoomDelete {
 		if j.binding.DeletionTimestamp != nil {
@@ -66,6 +96,7 @@ func (r *reconciler) storeBinding(ctx context.Context, j *job, decision lifecycl
 	if equality.Semantic.DeepEqual(next.Encode(), j.binding.ResourceBinding) {
 		return nil
 	}
+	controller.ForgetManagers(next.ResourceBinding)
 	if err := r.Client.Update(ctx, next.ResourceBinding); err != nil {
 		return fmt.Errorf("updating its binding: %w", err)
 	}
@@ -111,12 +142,8 @@ func forceAfter(j *job) string {
 // deliver creates the attempt's Work, after which its pods may run.
 func (r *reconciler) deliver(ctx context.Context, j *job) error {
 	defer r.Rush.Starting(j.binding.Namespace)()
-	var live workv1alpha2.ResourceBinding
-	if err := r.Live.Get(ctx, client.ObjectKeyFromObject(j.binding), &live); err != nil {
+	if err := r.confirmPlacement(ctx, j); err != nil {
 		return err
-	}
-	if live.UID != j.binding.UID || live.Generation != j.binding.Generation || !equality.Semantic.DeepEqual(live.Annotations, j.binding.Annotations) {
-		return cacheIsBehind(j)
 	}
 	version, err := r.podGroupVersion(ctx, j.binding.Member())
 	if err != nil {

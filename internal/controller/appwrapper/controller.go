@@ -33,6 +33,7 @@ import (
 	"sealift.dev/sealift/internal/binding"
 	"sealift.dev/sealift/internal/controller"
 	"sealift.dev/sealift/internal/controller/meter"
+	"sealift.dev/sealift/internal/controller/placement"
 	"sealift.dev/sealift/internal/lifecycle"
 	"sealift.dev/sealift/internal/templates"
 )
@@ -51,15 +52,18 @@ type reconciler struct {
 	controller.Hub
 
 	events       events.EventRecorder
+	placer       *placement.Placer
 	meter        *meter.Meter
 	keepFinished time.Duration
 	// leading is when this replica began to reconcile. Reports from before then may be old.
 	leading atomic.Pointer[time.Time]
+	// queue is set before the first Reconcile.
+	queue controller.Queue
 }
 
 // Add starts the reconciler with the manager. Finished wrappers are deleted after keepFinished, unless it is zero.
-func Add(mgr manager.Manager, hub controller.Hub, books *meter.Meter, keepFinished time.Duration) error {
-	r := &reconciler{Hub: hub, meter: books, events: mgr.GetEventRecorder("sealift-hub"), keepFinished: keepFinished}
+func Add(mgr manager.Manager, hub controller.Hub, placer *placement.Placer, books *meter.Meter, keepFinished time.Duration) error {
+	r := &reconciler{Hub: hub, placer: placer, meter: books, events: mgr.GetEventRecorder("sealift-hub"), keepFinished: keepFinished}
 	return builder.ControllerManagedBy(mgr).
 		For(&workloadv1beta2.AppWrapper{}).
 		Watches(&workv1alpha2.ResourceBinding{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, b client.Object) []reconcile.Request {
@@ -87,6 +91,7 @@ func wrapperOf(key client.ObjectKey) []reconcile.Request {
 
 // watchMembers looks at a job when the health of its member changes.
 func (r *reconciler) watchMembers(ctx context.Context, queue controller.Queue) error {
+	r.queue = queue
 	r.leading.Store(new(time.Now()))
 	return r.OnHealth(ctx, func(member string) {
 		for _, work := range r.WorksOn(ctx, member) {
@@ -103,10 +108,18 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 		return reconcile.Result{}, err
 	}
 	decision := lifecycle.Decide(j.Observation)
+	if decision.Claim.First {
+		if err := r.begin(ctx, j, decision); err != nil {
+			return reconcile.Result{}, fmt.Errorf("job %s: %w", request, err)
+		} else if !j.begun {
+			return reconcile.Result{}, nil // What was in its way brings its own event.
+		}
+		decision = lifecycle.Decide(j.Observation)
+	}
 	if end := decision.End; end != nil && end.Ending != sealiftv1alpha1.EndingSucceeded && r.newsOnItsWay(ctx, j) {
 		return reconcile.Result{RequeueAfter: time.Second}, nil // It mostly brings its own event first.
 	}
-	for _, step := range []func(context.Context, *job, lifecycle.Decision) error{r.settleDoubt, r.keepResources, r.storeBinding, r.actOnWork, r.storeWrapper} {
+	for _, step := range []func(context.Context, *job, lifecycle.Decision) error{r.settleDoubt, r.keepResources, r.storeBinding, r.actOnWork, r.storeWrapper, r.storeResuming} {
 		if err := step(ctx, j, decision); apierrors.IsConflict(err) {
 			return reconcile.Result{}, nil // The newer object brings its own event.
 		} else if err != nil {
@@ -119,6 +132,9 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 // storeWrapper adds the finalizer before it writes the status, and removes it after.
 func (r *reconciler) storeWrapper(ctx context.Context, j *job, decision lifecycle.Decision) error {
 	wrapper := j.Gang.Wrapper
+	if r.putOff(ctx, j, decision) {
+		return nil
+	}
 	if decision.Finalizer {
 		if err := r.ChangeFinalizer(ctx, wrapper, workloadv1beta2.AppWrapperFinalizer, controllerutil.AddFinalizer); err != nil {
 			return client.IgnoreNotFound(err)
@@ -143,4 +159,12 @@ func (r *reconciler) storeWrapper(ctx context.Context, j *job, decision lifecycl
 		return client.IgnoreNotFound(r.ChangeFinalizer(ctx, wrapper, workloadv1beta2.AppWrapperFinalizer, controllerutil.RemoveFinalizer))
 	}
 	return nil
+}
+
+// storeResuming gives a job that was sent before its first phase its second too, before a report can take it past that.
+func (r *reconciler) storeResuming(ctx context.Context, j *job, decision lifecycle.Decision) error {
+	if decision.Work != lifecycle.WorkDeliver || j.Gang.Wrapper.Status.Phase != workloadv1beta2.AppWrapperSuspended {
+		return nil
+	}
+	return r.storeWrapper(ctx, j, lifecycle.Decide(j.Observation))
 }

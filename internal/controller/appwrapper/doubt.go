@@ -2,7 +2,9 @@ package appwrapper
 
 import (
 	"context"
+	"errors"
 
+	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -37,6 +39,23 @@ func (r *reconciler) settleDoubt(ctx context.Context, j *job, decision lifecycle
 	}
 	return cacheIsBehind(j)
 }
+
+// confirmPlacement gives a conflict unless the API server has the placement that an attempt is about to be sent by.
+func (r *reconciler) confirmPlacement(ctx context.Context, j *job) error {
+	if j.begun {
+		return nil
+	}
+	var live workv1alpha2.ResourceBinding
+	if err := r.Live.Get(ctx, client.ObjectKeyFromObject(j.binding), &live); err != nil {
+		return err
+	}
+	if live.UID != j.binding.UID || live.Generation != j.binding.Generation || !equality.Semantic.DeepEqual(live.Annotations, j.binding.Annotations) {
+		return cacheIsBehind(j)
+	}
+	return nil
+}
+
+var errStale = errors.New("the cache is behind")
 
 // cacheIsBehind drops a decision. The newer object brings its own event.
 func cacheIsBehind(j *job) error {

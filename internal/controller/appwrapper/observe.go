@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
@@ -23,6 +22,8 @@ type job struct {
 
 	binding *binding.Gang
 	work    *workv1alpha1.Work
+	// begun says that the binding is the reply to its creation, and so as good as a live read.
+	begun bool
 }
 
 // observe returns nil where there is nothing to decide.
@@ -33,6 +34,7 @@ func (r *reconciler) observe(ctx context.Context, key client.ObjectKey) (*job, e
 	}
 	if wrapper.UID == "" {
 		r.Templates.Use(userOf(key))
+		r.Rush.Forget(key)
 	}
 	// The absence of a running job's binding or Work ends its attempt, so the cache's word is not enough.
 	running := wrapper.Status.Phase == workloadv1beta2.AppWrapperResuming || wrapper.Status.Phase == workloadv1beta2.AppWrapperRunning
@@ -69,6 +71,11 @@ func (r *reconciler) observe(ctx context.Context, key client.ObjectKey) (*job, e
 		member = binding.MemberOf(j.work)
 		j.Work = &lifecycle.Work{Attempt: binding.AttemptOf(j.work), Created: j.work.CreationTimestamp.Time, Deleting: j.work.DeletionTimestamp != nil}
 	}
+	r.observeMember(ctx, j, member)
+	return j, err
+}
+
+func (r *reconciler) observeMember(ctx context.Context, j *job, member string) {
 	if member != "" {
 		j.Member = r.Health(ctx, member)
 	}
@@ -77,7 +84,6 @@ func (r *reconciler) observe(ctx context.Context, key client.ObjectKey) (*job, e
 			j.InTouchSince = link.Since
 		}
 	}
-	return j, err
 }
 
 // get reads from the cache and, if it must be sure, asks the API server before it reports that an object is absent.
@@ -117,17 +123,4 @@ func (r *reconciler) findWork(ctx context.Context, wrapper *workloadv1beta2.AppW
 		}
 	}
 	return nil, err
-}
-
-// newsOnItsWay reports whether delivery knows more than the binding shows, and hurries it. No attempt is cut short before it has come: it may be a success.
-func (r *reconciler) newsOnItsWay(ctx context.Context, j *job) bool {
-	if j.work == nil || j.Work.Deleting || j.Binding.Deleting || j.Work.Attempt != j.Binding.Attempt {
-		return false
-	}
-	key, work := client.ObjectKeyFromObject(j.work), &workv1alpha1.Work{}
-	if r.Rush.Hurry(key) {
-		return true
-	}
-	// Read again, since a report may have been stored after the first look.
-	return r.Client.Get(ctx, key, work) == nil && len(work.Status.ManifestStatuses) > 0 && !equality.Semantic.DeepEqual(binding.ReportOf(work), j.Binding.Report)
 }

@@ -20,7 +20,7 @@ import (
 func (r *reconciler) keepResources(ctx context.Context, j *job, decision lifecycle.Decision) error {
 	wrapper := j.Gang.Wrapper
 	over := wrapper.Status.Phase.Final() && j.work == nil
-	if !over && decision.Claim.Room != lifecycle.RoomSeek {
+	if !over && (decision.Claim.Room != lifecycle.RoomSeek || j.begun) {
 		return nil
 	}
 	for _, wanted := range j.Gang.Resources() {

@@ -4,6 +4,7 @@ package jobnews
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,10 +12,13 @@ import (
 	eventsclient "k8s.io/client-go/kubernetes/typed/events/v1"
 	"k8s.io/client-go/tools/events"
 	"k8s.io/klog/v2"
+	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
+	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
+	"sealift.dev/sealift/internal/binding"
 	"sealift.dev/sealift/internal/controller"
 	"sealift.dev/sealift/internal/lifecycle"
 	"sealift.dev/sealift/internal/plainjob"
@@ -53,13 +57,28 @@ func Add(mgr manager.Manager, hub controller.Hub) error {
 			now := standing{job.Status.Phase, lifecycle.Situation(job)}
 			// What a replica finds when it starts has been told already.
 			if seen[job.UID] = now; known && controller.Leads(mgr) {
+				if member := placedUnseen(ctx, hub, job, before); member != "" {
+					record(ctx, recorder, job, corev1.EventTypeNormal, placed, lifecycle.Placed(member))
+				}
 				if sort, reason := turn(before, now); reason != "" {
-					klog.FromContext(ctx).Info(reason, "job", klog.KObj(job), "uid", job.UID, "note", now.situation)
-					record(recorder, job, sort, reason, now.situation)
+					record(ctx, recorder, job, sort, reason, now.situation)
 				}
 			}
 		})
 	}))
+}
+
+// placedUnseen names the member of a job that has passed over Resuming, as after a large rush or a crash.
+func placedUnseen(ctx context.Context, hub controller.Hub, job *workloadv1beta2.AppWrapper, before standing) string {
+	early := []workloadv1beta2.AppWrapperPhase{workloadv1beta2.AppWrapperEmpty, workloadv1beta2.AppWrapperSuspended}
+	if now := job.Status.Phase; !slices.Contains(early, before.phase) || slices.Contains(early, now) || now == workloadv1beta2.AppWrapperResuming {
+		return ""
+	}
+	var b workv1alpha2.ResourceBinding
+	if hub.Cache.Get(ctx, binding.Key(client.ObjectKeyFromObject(job)), &b, client.UnsafeDisableDeepCopy) != nil || b.Spec.Resource.UID != job.UID || len(b.Spec.Clusters) == 0 {
+		return ""
+	}
+	return b.Spec.Clusters[0].Name
 }
 
 // turn gives no reason for a change that is no news.
@@ -81,7 +100,8 @@ func turn(before, now standing) (sort, reason string) {
 }
 
 // record puts the Event on the object that the user made. An array speaks for those of its indexes that go well.
-func record(recorder events.EventRecorder, job *workloadv1beta2.AppWrapper, sort, reason, note string) {
+func record(ctx context.Context, recorder events.EventRecorder, job *workloadv1beta2.AppWrapper, sort, reason, note string) {
+	klog.FromContext(ctx).Info(reason, "job", klog.KObj(job), "uid", job.UID, "note", note)
 	if owner := plainjob.Owner(job); owner != nil {
 		// The wrapper's version keeps the recorder from taking two Events of one reason for a repeat.
 		regarding := &corev1.ObjectReference{APIVersion: owner.APIVersion, Kind: owner.Kind, Namespace: job.Namespace, Name: owner.Name, UID: owner.UID}

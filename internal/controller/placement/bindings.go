@@ -1,7 +1,9 @@
 package placement
 
 import (
+	"cmp"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,6 +25,9 @@ type entry struct {
 	assumed *binding.Gang
 	// evicting is an eviction that this version does not show yet.
 	evicting *sealiftv1alpha1.Eviction
+	// early says that the binding is still being created, and givenUpAt when a creation that has failed can no longer land.
+	early     bool
+	givenUpAt time.Time
 }
 
 // held is the version whose room is in the ledger, if any is.
@@ -87,9 +92,9 @@ func newer(object, than metav1.Object) bool {
 // the lock of the version that it was decided on, so any later version settles
 // it: the placement is there, or it never will be.
 func (p *Placer) enter(gang *binding.Gang) {
-	old, e := p.gangs[gang.UID], &entry{Gang: gang}
+	old, e := cmp.Or(p.gangs[gang.UID], p.gangs[gang.Spec.Resource.UID]), &entry{Gang: gang}
 	if old != nil {
-		if !newer(gang, old) {
+		if !old.early && !newer(gang, old) {
 			return
 		}
 		if held := old.held(); held.Moving() && !equality.Semantic.DeepEqual(held.Move, gang.Move) {
@@ -102,6 +107,7 @@ func (p *Placer) enter(gang *binding.Gang) {
 			p.storeSoon(gang)
 		}
 		p.unindex(old)
+		delete(p.gangs, old.UID)
 	}
 	p.gangs[gang.UID], p.byID[gang.ID()], p.byKey[client.ObjectKeyFromObject(gang)] = e, e, e
 
@@ -118,6 +124,7 @@ func (p *Placer) enter(gang *binding.Gang) {
 		}
 	default:
 		p.core.Remove(gang.ID())
+		gang.Needs.Pods = nil // Most jobs have ended, and this is most of what is decoded of one.
 	}
 
 	p.enterMove(gang)

@@ -32,7 +32,7 @@ func (p *Placer) keepStoring(ctx context.Context) {
 		if stopped {
 			return
 		}
-		if err := p.store(ctx, next.uid); err != nil {
+		if err := p.store(ctx, next); err != nil {
 			klog.FromContext(ctx).Error(err, "A placement is not stored yet")
 			p.writes.AddRateLimited(next)
 		} else {
@@ -42,14 +42,16 @@ func (p *Placer) keepStoring(ctx context.Context) {
 	}
 }
 
-func (p *Placer) store(ctx context.Context, uid types.UID) error {
-	placed := p.unstored(uid)
+func (p *Placer) store(ctx context.Context, w write) error {
+	if failed := p.overdue(w); failed != nil {
+		return p.giveUp(ctx, failed)
+	}
+	placed := p.unstored(w.uid)
 	if placed == nil {
 		return nil
 	}
 	defer p.hub.Rush.Starting(placed.GetNamespace())()
-	// This clears the record of field managers. Keeping it would cost the API server much of each later write.
-	placed.SetManagedFields([]metav1.ManagedFieldsEntry{{}})
+	controller.ForgetManagers(placed)
 	if err := controller.IgnoreStale(p.hub.Client.Update(ctx, placed)); err != nil {
 		return fmt.Errorf("placing %s: %w", klog.KObj(placed), err)
 	}
@@ -64,7 +66,7 @@ func (p *Placer) unstored(uid types.UID) client.Object {
 		return s.assumed.Copy().Encode()
 	}
 	e := p.gangs[uid]
-	if e == nil || (e.assumed == nil && e.evicting == nil) {
+	if e == nil || e.early || (e.assumed == nil && e.evicting == nil) {
 		return nil
 	}
 	next := e.held().Copy()

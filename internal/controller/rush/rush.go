@@ -13,6 +13,8 @@ import (
 const (
 	// crowd is how many of a namespace's starts must be under way at once to make a rush.
 	crowd = 4
+	// large is how many reports a rush must have put off before the first phases of its jobs wait too.
+	large = 20
 	// lull is how long after the last crowd a rush ends.
 	lull = time.Second
 	// perReport adds to it for each report that waits, since the members take a while to start what they were sent.
@@ -30,7 +32,7 @@ type Tracker struct {
 	mu       sync.Mutex
 	starting map[string]int
 	rushes   map[string]*rush                 // by namespace
-	reports  map[types.NamespacedName]*report // by Work
+	reports  map[types.NamespacedName]*report // by Work, or by wrapper
 	// roomWanted says that some gang waits.
 	roomWanted bool
 }
@@ -47,13 +49,15 @@ type rush struct {
 	reports int
 }
 
-// News is what a Work has to report.
+// News is what a Work or a wrapper has to report.
 type News struct {
 	// Namespace is the job's.
 	Namespace string
 	FreesRoom bool
 	// JustSent says that the objects have been created, and their pods are not ready yet.
 	JustSent bool
+	// FirstPhase says that it is a wrapper's, which waits only in a large rush.
+	FirstPhase bool
 	// Wake is called once a report that was put off is Due. It must not block.
 	Wake func()
 }
@@ -137,12 +141,15 @@ func (t *Tracker) WantRoom(wanted bool) {
 	t.roomWanted = wanted
 }
 
-// PutOff reports whether a Work's news is to wait.
+// PutOff reports whether an object's news is to wait.
 func (t *Tracker) PutOff(work types.NamespacedName, news News) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	r, rush := t.reports[work], t.rushes[news.Namespace]
 	if (news.FreesRoom && t.roomWanted) || (rush == nil && !news.JustSent && (r == nil || !r.inRush)) {
+		return false
+	}
+	if r == nil && news.FirstPhase && rush.reports < large {
 		return false
 	}
 	if r == nil {

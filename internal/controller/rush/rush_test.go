@@ -107,3 +107,20 @@ func TestPodsGetAHeadStartOnTheNewsOfTheirSending(t *testing.T) {
 		}
 	})
 }
+
+func TestAFirstPhaseWaitsOnlyInALargeRush(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		tracker, wrapper := New(), types.NamespacedName{Namespace: "busy", Name: "train"}
+		news := News{Namespace: "busy", FirstPhase: true, Wake: func() {}}
+		steps(tracker, "busy", crowd)
+		for i := range large {
+			if tracker.PutOff(wrapper, news) {
+				t.Fatalf("it waits behind %d reports", i)
+			}
+			tracker.PutOff(types.NamespacedName{Name: strconv.Itoa(i)}, News{Namespace: "busy", Wake: func() {}})
+		}
+		if !tracker.PutOff(wrapper, news) {
+			t.Error("it goes ahead of a large rush")
+		}
+	})
+}

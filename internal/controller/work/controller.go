@@ -33,6 +33,8 @@ import (
 // dispatcher sorts the Works by member.
 type dispatcher struct {
 	controller.Hub
+	// takeover is the version of the Works when this replica came to lead.
+	takeover string
 
 	mu    sync.Mutex
 	lanes map[string]*lane
@@ -41,8 +43,8 @@ type dispatcher struct {
 // lane delivers to one member.
 type lane struct {
 	controller.Hub
-	member string
-	queue  controller.Queue
+	member, takeover string
+	queue            controller.Queue
 	// courier is nil while there is no link.
 	courier atomic.Pointer[delivery.Courier]
 
@@ -58,6 +60,8 @@ type memo struct {
 	// unstored is a status that has been put off. Later looks go on from it.
 	unstored *workv1alpha1.WorkStatus
 	logKept  bool
+	// asked says that it has been asked whether the Work is current.
+	asked bool
 	// genuine is the UID of the Work, once it has been seen beside its binding.
 	genuine types.UID
 }
@@ -69,6 +73,7 @@ func Add(mgr manager.Manager, hub controller.Hub) error {
 }
 
 func (d *dispatcher) start(ctx context.Context) error {
+	d.takeover = versionOfWorks(ctx, d.Live)
 	d.Members.Strays.Subscribe(func(member.Stray) { d.wakeWaiting() })
 	d.Members.Subscribe(func(state member.State) { d.lane(ctx, state.Name).seeLink(ctx, state) })
 	err := errors.Join(
@@ -108,7 +113,7 @@ func (d *dispatcher) lane(ctx context.Context, name string) *lane {
 	}
 	options := controller.Options(16)
 	l := &lane{
-		Hub: d.Hub, member: name, memos: map[client.ObjectKey]*memo{}, waiting: sets.New[client.ObjectKey](),
+		Hub: d.Hub, member: name, takeover: d.takeover, memos: map[client.ObjectKey]*memo{}, waiting: sets.New[client.ObjectKey](),
 		queue: fairqueue.New("work/"+name, options.RateLimiter, func(request reconcile.Request) string {
 			var work workv1alpha1.Work
 			_ = d.Cache.Get(ctx, request.NamespacedName, &work, client.UnsafeDisableDeepCopy) // Those that have gone share a turn.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
@@ -68,10 +69,29 @@ func (l *lane) current(ctx context.Context, work *workv1alpha1.Work) (bool, erro
 			return false, err
 		}
 	}
+	// A version from after the takeover shows all that earlier leaders did, and before its first delivery this one has done nothing.
+	memo := l.memo(client.ObjectKeyFromObject(work))
+	order, err := resourceversion.CompareResourceVersion(work.ResourceVersion, l.takeover)
+	first := !memo.asked
+	if memo.asked = true; first && err == nil && order > 0 {
+		return true, nil
+	}
 	live := &metav1.PartialObjectMetadata{}
 	live.SetGroupVersionKind(workv1alpha1.GroupVersion.WithKind("Work"))
 	err = l.Live.Get(ctx, client.ObjectKeyFromObject(work), live)
 	return err == nil && live.ResourceVersion == work.ResourceVersion, client.IgnoreNotFound(err)
+}
+
+// versionOfWorks is the API server's, now; empty if it does not say, which costs only live reads.
+func versionOfWorks(ctx context.Context, live client.Reader) string {
+	works := &metav1.PartialObjectMetadataList{}
+	works.SetGroupVersionKind(workv1alpha1.GroupVersion.WithKind("WorkList"))
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	if live.List(ctx, works, client.Limit(1)) != nil {
+		return ""
+	}
+	return works.ResourceVersion
 }
 
 // twins lists the strays that were made for a binding with the name of a Work's, and says whether more may yet be found.

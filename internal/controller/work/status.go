@@ -3,12 +3,15 @@ package work
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/reconcile"
@@ -122,9 +125,12 @@ func (l *lane) putOff(work *workv1alpha1.Work, status workv1alpha1.WorkStatus, o
 func (l *lane) store(ctx context.Context, work *workv1alpha1.Work, status workv1alpha1.WorkStatus) error {
 	if !equality.Semantic.DeepEqual(status, work.Status) {
 		// No lock: nothing else writes this status, and the UIDs in it must not be lost to a conflict.
-		before := work.DeepCopy()
-		work.Status = *status.DeepCopy()
-		if err := l.Client.Status().Patch(ctx, work, client.MergeFrom(before)); err != nil {
+		text, err := json.Marshal(status)
+		if err != nil {
+			return err
+		}
+		patch := fmt.Appendf(nil, `[{"op":"add","path":"/status","value":%s}]`, text)
+		if err := l.Client.Status().Patch(ctx, work, client.RawPatch(types.JSONPatchType, patch)); err != nil {
 			return err
 		}
 	}
