@@ -22,6 +22,7 @@ import (
 	"k8s.io/apiserver/pkg/authentication/serviceaccount"
 	"k8s.io/apiserver/pkg/authorization/authorizer"
 	"sigs.k8s.io/controller-runtime/pkg/client"
+	"sigs.k8s.io/controller-runtime/pkg/controller/controllerutil"
 	"sigs.k8s.io/controller-runtime/pkg/webhook/admission"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
@@ -66,6 +67,10 @@ func (v *validator) labelWrapper(_ context.Context, request admission.Request) a
 		return admission.Errored(http.StatusBadRequest, err)
 	}
 	v.sign(&wrapper, request.UserInfo)
+	// A job that is about to be sent needs its finalizer, and here that costs no write.
+	if suspended, _, _ := unstructured.NestedBool(wrapper.Object, "spec", "suspend"); request.Kind.Kind == workloadv1beta2.AppWrapperKind && !suspended && v.Rush.Large(request.Namespace) {
+		controllerutil.AddFinalizer(&wrapper, workloadv1beta2.AppWrapperFinalizer)
+	}
 	return patchTo(request, &wrapper)
 }
 

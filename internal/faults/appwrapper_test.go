@@ -268,6 +268,7 @@ func (t *task) putOff(l *look, decision lifecycle.Decision) bool {
 			return true
 		}
 		if t.newsOnItsWay(l) {
+			t.wrapperQueue.addAt(name, t.w.now().Add(10*time.Second))
 			return true
 		}
 	}
@@ -276,14 +277,14 @@ func (t *task) putOff(l *look, decision lifecycle.Decision) bool {
 }
 
 func (t *task) storeWrapper(l *look, decision lifecycle.Decision) (err error) {
-	if t.putOff(l, decision) {
-		return nil
-	}
 	wrapper, status := l.Gang.Wrapper, decision.Status
 	if decision.Finalizer {
 		if wrapper, err = t.wrappers.setFinalizers(t, l.job.name, wrapper, workloadv1beta2.AppWrapperFinalizer); err != nil {
 			return ignore(err, errNotFound)
 		}
+	}
+	if t.putOff(l, decision) {
+		return nil
 	}
 	for i, condition := range status.Conditions {
 		status.Conditions[i].LastTransitionTime = metav1.NewTime(condition.LastTransitionTime.Truncate(time.Second))

@@ -43,6 +43,10 @@ func TestAnAttemptStartsWhenItWasSentHoweverLateItsStatus(t *testing.T) {
 	w.report(succeeds).is(t, "Succeeded", 0)
 	want(t, "the start", w.binding.History[0].Started.Time, epoch)
 	want(t, "the attempts sent", w.delivered, []int32{1})
+
+	w = job().placedAtOnce(storesWork)
+	w.now = w.now.Add(time.Minute)
+	want(t, "the end of its warm-up", w.report(at(sealiftv1alpha1.StageUnready)).last.WakeAt, epoch.Add(5*time.Minute))
 }
 
 func TestWhichFirstPhasesCanWait(t *testing.T) {
@@ -50,10 +54,13 @@ func TestWhichFirstPhasesCanWait(t *testing.T) {
 		change func(*world)
 		want   bool
 	}{
-		"it has been sent":    {func(*world) {}, true},
-		"it is ready":         {func(w *world) { w.binding.Report = sealiftv1alpha1.Report{Attempt: 1, Objects: w.objects(ready)} }, true},
-		"it has succeeded":    {func(w *world) { w.binding.Report = sealiftv1alpha1.Report{Attempt: 1, Objects: w.objects(succeeds)} }, false},
-		"a pod has failed":    {func(w *world) { w.binding.Report = sealiftv1alpha1.Report{Attempt: 1, Objects: w.objects(podFails(1))} }, false},
+		"it has been sent": {func(*world) {}, true},
+		"it is ready":      {func(w *world) { w.binding.Report = sealiftv1alpha1.Report{Attempt: 1, Objects: w.objects(ready)} }, true},
+		"it has succeeded": {func(w *world) { w.binding.Report = sealiftv1alpha1.Report{Attempt: 1, Objects: w.objects(succeeds)} }, false},
+		"a pod has failed": {func(w *world) { w.binding.Report = sealiftv1alpha1.Report{Attempt: 1, Objects: w.objects(podFails(1))} }, false},
+		"it is refused": {func(w *world) {
+			w.binding.Report = sealiftv1alpha1.Report{Attempt: 1, Objects: w.objects(refusedAt(epoch))}
+		}, false},
 		"it waits for room":   {func(w *world) { w.binding.Member, w.work = "", nil }, false},
 		"it is suspended":     {func(w *world) { w.wrapper.Spec.Suspend = true }, false},
 		"it is being deleted": {func(w *world) { w.wrapper.DeletionTimestamp = new(metav1.NewTime(epoch)) }, false},

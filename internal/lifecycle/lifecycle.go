@@ -8,6 +8,7 @@
 package lifecycle
 
 import (
+	"cmp"
 	"time"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
@@ -79,7 +80,7 @@ type Decision struct {
 	Finalizer bool
 	Status    workloadv1beta2.AppWrapperStatus
 	Events    []Event
-	// CanWait says that the finalizer and the status only tell of a new job's good start, which a later decision would tell as well.
+	// CanWait says that the status only tells of a new job's good start, which a later decision would tell as well.
 	CanWait bool
 	// Expired says that the wrapper has been kept for long enough.
 	Expired bool
@@ -181,7 +182,10 @@ func Decide(o Observation) Decision {
 // startsWell leaves out a job whose owner acts on its phase, and an Exclusive one, whose attempt must never be sent a second time.
 func (m *machine) startsWell() bool {
 	sent := m.next.Work == WorkDeliver || (m.started() && m.ended() == nil)
-	return sent && m.phase == workloadv1beta2.AppWrapperEmpty && m.wrapper.DeletionTimestamp == nil && !m.wrapper.Spec.Suspend && !m.is(workloadv1beta2.Unhealthy) && !m.growing() &&
+	amiss := m.report().any(func(o *sealiftv1alpha1.ObjectReport) bool {
+		return o.State == sealiftv1alpha1.ObjectPending || cmp.Or(o.Trouble, o.Refusal, o.Failure) != nil
+	})
+	return sent && !amiss && m.phase == workloadv1beta2.AppWrapperEmpty && m.wrapper.DeletionTimestamp == nil && !m.wrapper.Spec.Suspend && !m.is(workloadv1beta2.Unhealthy) && !m.growing() &&
 		len(m.wrapper.OwnerReferences) == 0 && m.settings.Failover != sealiftv1alpha1.FailoverExclusive
 }
 

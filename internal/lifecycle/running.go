@@ -29,8 +29,10 @@ const (
 func (m *machine) run() *sealiftv1alpha1.Attempt {
 	if !m.underWay() {
 		m.resume()
-		// The attempt is counted from when it was sent, however late its status is.
-		m.condition(workloadv1beta2.ResourcesDeployed).LastTransitionTime = metav1.NewTime(m.Work.Created)
+		// The attempt is counted and timed from when it was sent, however late its status is.
+		for _, name := range []workloadv1beta2.AppWrapperCondition{workloadv1beta2.ResourcesDeployed, workloadv1beta2.PodsReady} {
+			m.condition(name).LastTransitionTime = metav1.NewTime(m.Work.Created)
+		}
 	}
 	report := m.report()
 	m.showComponents(report)

@@ -19,6 +19,13 @@ func Summary(job *workloadv1beta2.AppWrapper, pods, gpus int64) viewsv1alpha1.Jo
 	}
 }
 
+// ShowSent fills in the line of a job that has a member and no phase yet, as in a large rush.
+func ShowSent(line *viewsv1alpha1.JobSummary, member string) {
+	if line.Phase == "" && member != "" {
+		line.Phase, line.Message = string(workloadv1beta2.AppWrapperResuming), Placed(member)
+	}
+}
+
 // Placed is the Situation of a job that has just been sent to a member.
 func Placed(member string) string { return "placed on " + member }
 

@@ -66,7 +66,7 @@ func (a *attempts) see(stored *workv1alpha2.ResourceBinding, gone, leads bool, n
 	}
 	before, known := a.gangs[b.UID]
 	next := gang{id: b.ID(), ended: before.ended}
-	counts := leads && (known || (a.loaded && b.Generation == 1))
+	counts := leads && (known || (a.loaded && b.Generation == 1 && len(b.History) == 0))
 	for _, past := range b.History {
 		if next.ended = max(next.ended, past.Number); counts && past.Number > before.ended {
 			a.countEnd(past, now)

@@ -81,6 +81,7 @@ func TestAttemptsAreCountedOnce(t *testing.T) {
 		{"a later write of the same placement is no new one", func(s *story) { s.at(0); s.at(3); s.at(7, place); s.at(9) }, []string{placements + "1", waited + "7"}},
 		{"what a restarted hub finds has been counted", func(s *story) { s.at(0, place, withdraw("Preempted")); s.at(1) }, []string{placements + "0", preemptions + "0"}},
 		{"a new binding may come with its placement", func(s *story) { s.markLoaded(); s.b.Generation = 1; s.at(0, place); s.at(1) }, []string{placements + "1", waited + "0"}},
+		{"a restored binding's past has been counted", func(s *story) { s.markLoaded(); s.b.Generation = 1; s.at(0, place, withdraw("Preempted")) }, []string{placements + "0", preemptions + "0"}},
 		{"a standby counts nothing, then or later", func(s *story) {
 			s.leads = false
 			s.at(0)

@@ -39,7 +39,10 @@ func (f *feed) job(ctx context.Context) (job, error) {
 		JobSummary: lifecycle.Summary(wrapper, pods, gpus), UID: wrapper.UID, Suspend: wrapper.Spec.Suspend, Deleting: wrapper.DeletionTimestamp != nil,
 		RetryLimit: lifecycle.ReadSettings(wrapper.Annotations).RetryLimit, Components: []string{},
 	}
-	shown.State = viewsv1alpha1.StateOf(wrapper.Status.Phase, wrapper.Spec.Suspend)
+	if view := new(viewsv1alpha1.Gang); shown.Phase == "" && f.hub.Get(ctx, client.ObjectKeyFromObject(wrapper), view) == nil {
+		lifecycle.ShowSent(&shown.JobSummary, view.Member)
+	}
+	shown.State = viewsv1alpha1.StateOf(workloadv1beta2.AppWrapperPhase(shown.Phase), wrapper.Spec.Suspend)
 	for _, component := range gang.Components {
 		shown.Components = append(shown.Components, strings.TrimSuffix(component.Object.GetKind()+"/"+component.Object.GetName(), "/"))
 	}

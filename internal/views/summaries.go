@@ -72,10 +72,7 @@ func (s *server) summaries(r *http.Request) (runtime.Object, error) {
 		pods, gpus := s.sizeOf(job)
 		*line = lifecycle.Summary(job, pods, gpus)
 		line.Member, line.Queue = members[job.UID], cmp.Or(queues[job.UID], job.Labels[sealiftv1alpha1.QueueLabel])
-		// In a large rush a job is sent before it has a phase.
-		if line.Phase == "" && line.Member != "" {
-			line.Phase, line.Message = string(workloadv1beta2.AppWrapperResuming), lifecycle.Placed(line.Member)
-		}
+		lifecycle.ShowSent(line, line.Member)
 		line.State = viewsv1alpha1.StateOf(workloadv1beta2.AppWrapperPhase(line.Phase), job.Spec.Suspend)
 	}
 	list.Items, list.Page = wanted.answer(list.Items)

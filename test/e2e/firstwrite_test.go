@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
+	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 	"sealift.dev/sealift/internal/binding"
 	"sealift.dev/sealift/test/build"
 	"sealift.dev/sealift/test/testfleet"
@@ -77,6 +78,8 @@ func aLargeRushLosesNoNews(w world) {
 	if strings.Contains(w.fleet.HubPage(w, "/metrics"), fmt.Sprintf("appwrapper_phase_total{namespace=%q,phase=\"Suspended\"} %d\n", namespace, count)) {
 		w.Error("every job was written as Suspended, so no first phase has waited")
 	}
+	finalizers := w.kubectl("hub", "get", "appwrappers", "-n", namespace, "-o", "jsonpath={.items[*].metadata.finalizers}")
+	equal(w, "the wrappers with a finalizer", strings.Count(finalizers, workloadv1beta2.AppWrapperFinalizer), count)
 	var bindings workv1alpha2.ResourceBindingList
 	w.check(hub.List(w.Context(), &bindings, client.InNamespace(namespace)))
 	for i := range bindings.Items {

@@ -132,13 +132,13 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 // storeWrapper adds the finalizer before it writes the status, and removes it after.
 func (r *reconciler) storeWrapper(ctx context.Context, j *job, decision lifecycle.Decision) error {
 	wrapper := j.Gang.Wrapper
-	if r.putOff(ctx, j, decision) {
-		return nil
-	}
 	if decision.Finalizer {
 		if err := r.ChangeFinalizer(ctx, wrapper, workloadv1beta2.AppWrapperFinalizer, controllerutil.AddFinalizer); err != nil {
 			return client.IgnoreNotFound(err)
 		}
+	}
+	if r.putOff(ctx, j, decision) {
+		return nil
 	}
 	if before := wrapper.Status; !equality.Semantic.DeepEqual(before, decision.Status) {
 		wrapper.Status = decision.Status

@@ -2,6 +2,7 @@ package appwrapper
 
 import (
 	"context"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -15,11 +16,19 @@ import (
 
 // This file deals with the news that a rush holds back.
 
-// putOff reports whether the writes to a wrapper are to wait: for a large rush to pass, and then for the report that has waited too.
+// lookAgain is for a report that turns out to change nothing, and so brings no event.
+const lookAgain = 10 * time.Second
+
+// putOff reports whether a wrapper's first status is to wait: for a large rush to pass, and then for the report that has waited too.
 func (r *reconciler) putOff(ctx context.Context, j *job, decision lifecycle.Decision) bool {
 	key := client.ObjectKeyFromObject(j.Gang.Wrapper)
-	news := rush.News{Namespace: key.Namespace, FirstPhase: true, Wake: func() { r.queue.Add(reconcile.Request{NamespacedName: key}) }}
-	if decision.CanWait && (r.Rush.PutOff(key, news) || (r.Rush.Due(key) && r.newsOnItsWay(ctx, j))) {
+	request := reconcile.Request{NamespacedName: key}
+	switch {
+	case !decision.CanWait:
+	case r.Rush.PutOff(key, rush.News{Namespace: key.Namespace, FirstPhase: true, Wake: func() { r.queue.Add(request) }}):
+		return true
+	case r.Rush.Due(key) && r.newsOnItsWay(ctx, j):
+		r.queue.AddAfter(request, lookAgain)
 		return true
 	}
 	r.Rush.Forget(key)

@@ -44,6 +44,9 @@ func (p *Placer) lead(ctx context.Context) error {
 func (p *Placer) catchUp(ctx context.Context) error {
 	p.edit(func() { p.deleted = sets.New[types.UID]() })
 	bindings, err := controller.ListBindings(ctx, p.hub.Live)
+	if err != nil {
+		return err
+	}
 	p.edit(func() {
 		for _, b := range bindings {
 			if !p.deleted.Has(b.UID) {
@@ -52,7 +55,7 @@ func (p *Placer) catchUp(ctx context.Context) error {
 		}
 		p.deleted, p.leadingSince = nil, time.Now()
 	})
-	return err
+	return nil
 }
 
 // decide returns when it must be called again even if nothing changes, or zero.

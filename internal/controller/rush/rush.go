@@ -112,6 +112,13 @@ func (r *report) fallDue() {
 	}
 }
 
+// Large reports whether a namespace is in a large rush while no gang waits, so that a new job there is likely to be sent at once.
+func (t *Tracker) Large(namespace string) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.rushes[namespace] != nil && t.rushes[namespace].reports >= large && !t.roomWanted
+}
+
 // Await returns once good news of a namespace's jobs need wait no longer, and reports whether it has waited.
 func (t *Tracker) Await(ctx context.Context, namespace string) bool {
 	t.mu.Lock()
