@@ -15,7 +15,7 @@ const (
 	crowd = 4
 	// large is how many reports a rush must have put off before the first phases of its jobs wait too.
 	large = 20
-	// lull is how long after the last crowd a rush ends.
+	// lull is how long a rush lasts after its last crowd, or the last start of a crowd's pods.
 	lull = time.Second
 	// perReport adds to it for each report that waits, since the members take a while to start what they were sent.
 	perReport = 10 * time.Millisecond
@@ -45,8 +45,15 @@ func New() *Tracker {
 type rush struct {
 	end  *time.Timer
 	over chan struct{}
-	// reports counts those that it has put off.
-	reports int
+	// reports counts those that it has put off, and crowded those from before its last crowd.
+	reports, crowded int
+}
+
+// prolong does nothing to one that is ending already.
+func (r *rush) prolong() {
+	if r.end.Stop() {
+		r.end.Reset(min(lull+time.Duration(r.reports)*perReport, longestLull))
+	}
 }
 
 // News is what a Work or a wrapper has to report.
@@ -69,6 +76,8 @@ type report struct {
 	due     bool
 	// inRush is false while it waits only for a head start.
 	inRush bool
+	// place is its number in the rush.
+	place int
 }
 
 // Starting counts a step towards the start of a job until done is called.
@@ -81,8 +90,9 @@ func (t *Tracker) Starting(namespace string) (done func()) {
 	case t.starting[namespace] < crowd:
 	case r == nil:
 		t.rushes[namespace] = &rush{end: time.AfterFunc(lull, func() { t.end(namespace) }), over: make(chan struct{})}
-	case r.end.Stop(): // Otherwise it is ending already.
-		r.end.Reset(min(lull+time.Duration(r.reports)*perReport, longestLull))
+	default:
+		r.crowded = r.reports
+		r.prolong()
 	}
 	return func() {
 		t.mu.Lock()
@@ -167,6 +177,11 @@ func (t *Tracker) PutOff(work types.NamespacedName, news News) bool {
 		r.inRush = true
 		r.timeout.Reset(longest)
 		rush.reports++
+		r.place = rush.reports
+	}
+	// A member that is still starting the crowd's pods is part of the rush. Later jobs are not, or a trickle could keep it up for ever.
+	if rush != nil && r.JustSent && !news.JustSent && r.place <= rush.crowded {
+		rush.prolong()
 	}
 	r.News = news
 	return !r.due

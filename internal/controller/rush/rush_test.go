@@ -124,3 +124,26 @@ func TestAFirstPhaseWaitsOnlyInALargeRush(t *testing.T) {
 		}
 	})
 }
+
+func TestARushLastsWhileItsCrowdsPodsStart(t *testing.T) {
+	for name, c := range map[string]struct {
+		crowdAfter bool
+		want       time.Duration
+	}{"a job of the crowd": {true, lull/2 + lull + perReport}, "a later job": {false, lull}} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				tracker, began := New(), time.Now()
+				steps(tracker, "busy", crowd)
+				tracker.PutOff(work, News{Namespace: "busy", JustSent: true, Wake: func() {}})
+				if c.crowdAfter {
+					steps(tracker, "busy", crowd)
+				}
+				time.Sleep(lull / 2)
+				tracker.PutOff(work, News{Namespace: "busy", Wake: func() {}})
+				if tracker.Await(t.Context(), "busy"); time.Since(began) != c.want {
+					t.Errorf("the rush lasts %s; want %s", time.Since(began), c.want)
+				}
+			})
+		})
+	}
+}
