@@ -9,7 +9,7 @@ import (
 // liftable lists the earmarks that a waiter may take room or quota from on a member, its own included.
 func (s *Scheduler) liftable(w *waiter, m *member, guaranteed bool) []*earmark {
 	return s.earmarksWhere(w, m, func(e *earmark) bool {
-		return outranks(w, e, guaranteed) || s.endsInTime(w, e) || (e.member == m && s.visits(w, e, guaranteed))
+		return outranks(w, e, guaranteed) || senior(w, e) || s.endsInTime(w, e) || (e.member == m && s.visits(w, e, guaranteed))
 	})
 }
 
@@ -40,6 +40,13 @@ func outranks(w *waiter, e *earmark, guaranteed bool) bool {
 		return other.priority < w.class.priority
 	}
 	return guaranteed && e.borrowing
+}
+
+// senior reports whether a waiter that room is held for is older than its peer with an earmark. A queue's earmarks
+// can add up to more than its limit, and without an order among them none of their gangs would ever start.
+func senior(w *waiter, e *earmark) bool {
+	other := e.owner.class
+	return w.earmark != nil && other.queue == w.class.queue && other.priority == w.class.priority && byAge(w, e.owner) < 0
 }
 
 // visits reports whether a waiter may use an earmark's room only as a guest, until its gang can start.

@@ -237,3 +237,17 @@ func TestCheckQueue(t *testing.T) {
 		}
 	}
 }
+
+// Gangs with different node rules each have room held, and an edit of the limit can leave them promised more than it allows.
+func TestGangsThatRoomIsHeldForDoNotBlockEachOther(t *testing.T) {
+	s := join(east([]int{8, 8, 8, 8}, "capped", "quotas: [{limit: {nvidia.com/gpu: 24}}]"), "west", 8, 8)
+	placed(s, with(gang("running", 2, 8), "queue: capped, members: [east]"))
+	want(t, placed(s, with(gang("a", 2, 8), "queue: capped, members: [east]"), with(gang("b", 2, 8), "queue: capped, members: [west]")), "")
+	if !s.holdRoomFor(s.waiting["a"]) || !s.holdRoomFor(s.waiting["b"]) {
+		t.Fatal("no room is held")
+	}
+	s.Remove("running")
+	want(t, placed(s), "a[[{east-1 1} {east-2 1}]]")
+	s.Remove("a")
+	want(t, placed(s), "b[[{west-1 1} {west-2 1}]]")
+}
