@@ -9,7 +9,7 @@ import (
 // liftable lists the earmarks that a waiter may take room or quota from on a member, its own included.
 func (s *Scheduler) liftable(w *waiter, m *member, guaranteed bool) []*earmark {
 	return s.earmarksWhere(w, m, func(e *earmark) bool {
-		return outranks(w, e, guaranteed) || senior(w, e) || s.endsInTime(w, e) || (e.member == m && s.visits(w, e, guaranteed))
+		return outranks(w, e, guaranteed) || s.endsInTime(w, e) || (e.member == m && s.visits(w, e, guaranteed))
 	})
 }
 
@@ -30,23 +30,23 @@ func (*Scheduler) earmarksWhere(w *waiter, m *member, may func(*earmark) bool) [
 	return found
 }
 
-// outranks reports whether a waiter could preempt an earmark's gang if that were running, or is owed the room that its victims have left.
+// outranks reports whether a waiter could preempt an earmark's gang if that were running, has an earmark that
+// goes before it, or is owed the room that its victims have left.
 func outranks(w *waiter, e *earmark, guaranteed bool) bool {
 	// Another earmark may have been laid over the same nodes, or the same quota, since.
 	if own := w.earmark; own != nil && own.firm && !slices.ContainsFunc(own.awaited, (*tenant).present) {
 		return true
 	}
 	if other := e.owner.class; other.queue == w.class.queue {
-		return other.priority < w.class.priority
+		return other.priority < w.class.priority || (w.earmark != nil && senior(w, e.owner))
 	}
 	return guaranteed && e.borrowing
 }
 
-// senior reports whether a waiter that room is held for is older than its peer with an earmark. A queue's earmarks
-// can add up to more than its limit, and without an order among them none of their gangs would ever start.
-func senior(w *waiter, e *earmark) bool {
-	other := e.owner.class
-	return w.earmark != nil && other.queue == w.class.queue && other.priority == w.class.priority && byAge(w, e.owner) < 0
+// senior orders the gangs of one queue that room is held for. Their earmarks can add up to more than its
+// limit, and with no order none would ever start. It is not inLine, which changes as users' jobs come and go.
+func senior(a, b *waiter) bool {
+	return cmp.Or(cmp.Compare(b.class.priority, a.class.priority), byAge(a, b)) < 0
 }
 
 // visits reports whether a waiter may use an earmark's room only as a guest, until its gang can start.
@@ -112,14 +112,16 @@ func (e *earmark) earliestStart() time.Time {
 	return start
 }
 
-// quotaAllows reports whether a waiter's queue would let it run now, if its guests left.
+// quotaAllows reports whether a waiter's queue would let it run now, if its guests left and its juniors waited.
 func (s *Scheduler) quotaAllows(w *waiter) bool {
 	own := terms{queue: w.class.queue}
 	if !own.queue.limited {
 		return true
 	}
-	if w.earmark != nil {
-		own.lifted = []*earmark{w.earmark}
+	for _, e := range own.queue.earmarks {
+		if e.owner == w || (!e.firm && senior(w, e.owner)) {
+			own.lifted = append(own.lifted, e)
+		}
 	}
 	for _, m := range s.members {
 		for i := 0; m.guests > 0 && i < len(m.tenants); i++ {

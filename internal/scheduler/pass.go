@@ -22,8 +22,8 @@ type pass struct {
 	gentle bool
 }
 
-// Schedule makes every decision that can be made now. Gangs that room is held for
-// go first. Then the queue with the least share has its first gang tried, again and again.
+// Schedule makes every decision that can be made now. Gangs that others were evicted for go first, and
+// then the rest that room is held for. Then the queue with the least share has its first gang tried, again and again.
 func (s *Scheduler) Schedule(now time.Time) []Decision { return (&pass{Scheduler: s}).run(now) }
 
 // Rehearse holds room for waiting gangs as Schedule does, and places and evicts nothing. It is for a replica that hears of those from the leader.
@@ -59,7 +59,7 @@ func (p *pass) run(now time.Time) []Decision {
 	defer s.noteShares()
 	p.resumePreemptions()
 	for {
-		if p.tryOwners() {
+		if p.tryOwners(true) || p.tryOwners(false) {
 			continue
 		}
 		q := s.nextQueue()
@@ -142,11 +142,11 @@ func (p *pass) tryClass(c *class) {
 	}
 }
 
-// tryOwners reports whether it changed anything.
-func (p *pass) tryOwners() bool {
+// tryOwners tries the gangs that have firm earmarks, or the others, and reports whether it changed anything.
+func (p *pass) tryOwners(firm bool) bool {
 	for _, q := range p.queues {
 		for _, e := range q.earmarks {
-			if failedAt := e.triedAt; failedAt != p.clock {
+			if failedAt := e.triedAt; e.firm == firm && failedAt != p.clock {
 				if e.triedAt = p.clock; p.try(e.owner, failedAt) || p.review(e) {
 					return true
 				}

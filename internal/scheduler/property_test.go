@@ -107,7 +107,18 @@ func (m *model) arrive(id string) {
 		PriorityClass: rapid.SampledFrom([]string{"", "low", "high"}).Draw(m.t, "priority"),
 	}
 	g.Needs.MaxRuntime.Duration = rapid.SampledFrom([]time.Duration{0, time.Minute, time.Hour}).Draw(m.t, "max-runtime")
+	g.Needs.Members = rapid.SampledFrom([][]string{nil, nil, {"east"}, {"west"}}).Draw(m.t, "members")
 	m.submit(g)
+}
+
+// editQueue drops the room that is held for a queue's gangs, as any edit does.
+func (m *model) editQueue() {
+	name := rapid.SampledFrom([]string{"a", "b", "c"}).Draw(m.t, "edited")
+	spec := m.queues[name]
+	spec.Backfill, spec.Weight = rapid.Bool().Draw(m.t, "backfill"), new(rapid.Int32Range(1, 3).Draw(m.t, "weight"))
+	m.queues[name] = spec
+	m.twins[0].SetQueue(name, spec)
+	m.twins[1].SetQueue(name, spec)
 }
 
 func (m *model) schedule() {
@@ -202,9 +213,12 @@ func TestPromisesHoldUnderAnyLoad(t *testing.T) {
 		m := newModel(t, counts)
 		for step := range 60 {
 			running := slices.Sorted(maps.Keys(m.running))
-			switch event := rapid.IntRange(0, 9).Draw(t, "event"); {
+			switch event := rapid.IntRange(0, 10).Draw(t, "event"); {
 			case event < 6:
 				m.arrive(fmt.Sprintf("g%02d", step))
+			case event == 10:
+				m.settle()
+				m.editQueue()
 			case event < 9 && len(running) > 0:
 				if id := rapid.SampledFrom(running).Draw(t, "ends"); m.leaving[id] == "" {
 					m.remove(id)
@@ -251,6 +265,8 @@ func TestNoGangStarves(t *testing.T) {
 		m.queues["b"] = sealiftv1alpha1.QueueSpec{Quotas: []sealiftv1alpha1.Quota{{Limit: gpus(1000)}}}
 		m.restart()
 		large, ends := with(gang("large", rapid.IntRange(1, 3).Draw(t, "pods"), 8), "queue: a"), map[int][]string{}
+		// A younger gang of its queue may wait for room on the other member, and for the same quota.
+		peer := with(gang("peer", rapid.IntRange(1, 3).Draw(t, "the peer's pods"), 8), "queue: a, members: [west]")
 		if m.twins[0].Explain(large, m.now).Never() {
 			t.Skip()
 		}
@@ -263,6 +279,9 @@ func TestNoGangStarves(t *testing.T) {
 			if m.now = m.now.Add(time.Second); step == 15 {
 				large.Since = m.now.Add(-time.Hour)
 				m.submit(large)
+			} else if step == 14 {
+				peer.Since = m.now.Add(-time.Minute)
+				m.submit(peer)
 			}
 			for i := range 8 {
 				small := with(gang(fmt.Sprint(step, "-", i), 1, 1+i%2), "queue: "+queue)
