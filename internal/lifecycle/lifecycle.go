@@ -181,11 +181,14 @@ func Decide(o Observation) Decision {
 
 // startsWell leaves out a job whose owner acts on its phase, and an Exclusive one, whose attempt must never be sent a second time.
 func (m *machine) startsWell() bool {
+	if m.phase != workloadv1beta2.AppWrapperEmpty {
+		return false
+	}
 	sent := m.next.Work == WorkDeliver || (m.started() && m.ended() == nil)
 	amiss := m.report().any(func(o *sealiftv1alpha1.ObjectReport) bool {
 		return o.State == sealiftv1alpha1.ObjectPending || cmp.Or(o.Trouble, o.Refusal, o.Failure) != nil
 	})
-	return sent && !amiss && m.phase == workloadv1beta2.AppWrapperEmpty && m.wrapper.DeletionTimestamp == nil && !m.wrapper.Spec.Suspend && !m.is(workloadv1beta2.Unhealthy) && !m.growing() &&
+	return sent && !amiss && m.wrapper.DeletionTimestamp == nil && !m.wrapper.Spec.Suspend && !m.is(workloadv1beta2.Unhealthy) && !m.growing() &&
 		len(m.wrapper.OwnerReferences) == 0 && m.settings.Failover != sealiftv1alpha1.FailoverExclusive
 }
 

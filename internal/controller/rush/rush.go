@@ -13,8 +13,8 @@ import (
 const (
 	// crowd is how many of a namespace's starts must be under way at once to make a rush.
 	crowd = 4
-	// large is how many reports a rush must have put off before the first phases of its jobs wait too.
-	large = 20
+	// largeFrom is how many reports a rush must have put off before the first phases of its jobs wait too.
+	largeFrom = 20
 	// lull is how long a rush lasts after its last crowd, or the last start of a crowd's pods.
 	lull = time.Second
 	// perReport adds to it for each report that waits, since the members take a while to start what they were sent.
@@ -48,6 +48,8 @@ type rush struct {
 	// reports counts those that it has put off, and crowded those from before its last crowd.
 	reports, crowded int
 }
+
+func (r *rush) large() bool { return r != nil && r.reports >= largeFrom }
 
 // prolong does nothing to one that is ending already.
 func (r *rush) prolong() {
@@ -126,7 +128,7 @@ func (r *report) fallDue() {
 func (t *Tracker) Large(namespace string) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.rushes[namespace] != nil && t.rushes[namespace].reports >= large && !t.roomWanted
+	return t.rushes[namespace].large() && !t.roomWanted
 }
 
 // Await returns once good news of a namespace's jobs need wait no longer, and reports whether it has waited.
@@ -166,7 +168,7 @@ func (t *Tracker) PutOff(work types.NamespacedName, news News) bool {
 	if (news.FreesRoom && t.roomWanted) || (rush == nil && !news.JustSent && (r == nil || !r.inRush)) {
 		return false
 	}
-	if r == nil && news.FirstPhase && rush.reports < large {
+	if r == nil && news.FirstPhase && !rush.large() {
 		return false
 	}
 	if r == nil {

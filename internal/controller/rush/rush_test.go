@@ -113,7 +113,7 @@ func TestAFirstPhaseWaitsOnlyInALargeRush(t *testing.T) {
 		tracker, wrapper := New(), types.NamespacedName{Namespace: "busy", Name: "train"}
 		news := News{Namespace: "busy", FirstPhase: true, Wake: func() {}}
 		steps(tracker, "busy", crowd)
-		for i := range large {
+		for i := range largeFrom {
 			if tracker.PutOff(wrapper, news) {
 				t.Fatalf("it waits behind %d reports", i)
 			}
