@@ -28,6 +28,8 @@ var sabotages = []struct {
 	{"a report of an older attempt is believed", []patch{
 		{"internal/binding/gang.go", " && report.Attempt == g.Attempt", ""},
 		{"internal/lifecycle/report.go", " || m.Binding.Report.Attempt != m.Binding.Attempt", ""},
+		// Otherwise the report is there only if the next placement is stored before it is cleared.
+		{"internal/controller/resourcebinding/controller.go", "status.AggregatedStatus = nil", ""},
 	}, audit.Lost},
 }
 
