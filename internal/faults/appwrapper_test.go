@@ -45,6 +45,11 @@ func (t *task) reconcileWrapper(name string) error {
 		t.wrapperQueue.addAt(name, l.Now.Add(time.Second))
 		return nil
 	}
+	if until := t.holdsUp(l, decision); t.w.now().Before(until) {
+		t.w.note(heldUp, name)
+		t.wrapperQueue.addAt(name, until)
+		return nil
+	}
 	for _, step := range []func(*look, lifecycle.Decision) error{t.settleDoubt, t.storeBinding, t.actOnWork, t.storeWrapper, t.storeResuming} {
 		if err := step(l, decision); err != nil {
 			return ignore(err, errConflict)
@@ -170,7 +175,7 @@ func (t *task) storeBinding(l *look, decision lifecycle.Decision) error {
 	if sameClaim(b, next) {
 		return nil
 	}
-	return t.replaceBinding(next)
+	return t.noteUnanswered(updateOf(b), t.replaceBinding(next))
 }
 
 // sameClaim compares all that Apply changes here.
@@ -252,7 +257,11 @@ func (t *task) deliver(l *look) error {
 	}
 	o := &work{Work: stored, key: workKey(b), id: b.ID(), job: l.job, attempt: b.Attempt, member: b.Member(), plan: b.Plan[0]}
 	t.w.provoke(l.job, o.member)
-	return ignore(t.works.create(t, o.key, o), errExists)
+	if err := ignore(t.works.createLate(t, o.key, o), errExists); err != nil {
+		return t.noteUnanswered(o.key, err)
+	}
+	delete(t.unanswered, o.key)
+	return nil
 }
 
 // putOff reports whether a wrapper's first phase is to wait: for a rush to pass, and then for the report that has waited too.

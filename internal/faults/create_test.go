@@ -13,9 +13,6 @@ import (
 	"sealift.dev/sealift/internal/propagation"
 )
 
-// landsWithin is how long the ledger keeps the room of a binding whose creation has had no answer.
-const landsWithin = time.Minute
-
 // begin creates a new job's binding, with its placement if it has room at once, and adds it to the look.
 func (t *task) begin(l *look, decision lifecycle.Decision) error {
 	b, name := binding.New(l.Gang.Wrapper), l.job.name

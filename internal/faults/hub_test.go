@@ -29,11 +29,13 @@ type hub struct {
 	memos    map[string]*memo
 	// phasesDue has the wrappers whose first phase is put off.
 	phasesDue map[string]time.Time
+	// unanswered has the writes that have timed out, and until when each may land.
+	unanswered map[string]time.Time
 }
 
 func (w *world) startHub() {
 	w.tell("a hub takes the lead")
-	h := &hub{w: w, leading: w.now(), takeover: w.version, memos: map[string]*memo{}, phasesDue: map[string]time.Time{}}
+	h := &hub{w: w, leading: w.now(), takeover: w.version, memos: map[string]*memo{}, phasesDue: map[string]time.Time{}, unanswered: map[string]time.Time{}}
 	w.hub = h
 	h.wrapperQueue, h.bindingQueue = h.newQueue((*task).reconcileWrapper), h.newQueue((*task).reconcileBinding)
 	h.workQueue, h.clusterQueue = h.newQueue((*task).reconcileWork), h.newQueue((*task).reconcileCluster)

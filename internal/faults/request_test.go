@@ -93,7 +93,7 @@ func (t *task) arrive(what string, apply func() error) error {
 	}
 }
 
-// sendChange is send for a write to an object that exists, which may also land after later ones. None outlasts its hub's lease.
+// sendChange is send for a write that may also land after later ones. None outlasts its hub's lease.
 func (t *task) sendChange(what string, apply func() error) error {
 	if h := t.hub; !h.closed && h.w.strikes(lateWrite, what) {
 		h.after(h.w.between(0, 4*time.Second), func() { _ = apply() }) // Nobody waits for the answer.
@@ -126,6 +126,11 @@ func (c cache[T]) live(t *task, key string) (found T, err error) {
 
 func (c cache[T]) create(t *task, key string, o T) error {
 	return c.confirm(key, t.send(c.table.kind, func() error { return c.table.create(key, o) }))
+}
+
+// createLate is create for a write that may also land after later ones.
+func (c cache[T]) createLate(t *task, key string, o T) error {
+	return c.confirm(key, t.sendChange(c.table.kind, func() error { return c.table.create(key, o) }))
 }
 
 func (c cache[T]) update(t *task, key, version string, edit func(T)) (next T, err error) {

@@ -23,6 +23,8 @@ type sabotage struct {
 	forgetful, boundless bool
 	// hasty frees a new binding's room as soon as a live read does not find it.
 	hasty bool
+	// heedless picks the decisions that do not wait for a write which may yet land.
+	heedless func(lifecycle.Decision) bool
 }
 
 func (s sabotage) decide(l *look) lifecycle.Decision {
@@ -96,6 +98,12 @@ func TestEachCheckCanFail(t *testing.T) {
 		"a creation that has timed out is taken for lost": {sabotage{hasty: true, storm: func(w *world) {
 			w.odds = map[event]float64{lateWrite: 0.5}
 		}}, roomOnce},
+		"a job is sent while the write that gives up its room may yet land": {sabotage{
+			heedless: func(d lifecycle.Decision) bool { return d.Work == lifecycle.WorkDeliver }, storm: fickle,
+		}, roomOnce},
+		"room is given up while the Work may yet land": {sabotage{
+			heedless: func(d lifecycle.Decision) bool { return d.Doubt == lifecycle.DoubtNoWork }, storm: fickle,
+		}, roomOnce},
 		"a plan lacks a node": {sabotage{decisions: func(all []scheduler.Decision) []scheduler.Decision {
 			for i, d := range all {
 				if d.Member != "" && len(d.Plan[0]) > 1 {

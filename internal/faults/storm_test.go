@@ -68,7 +68,10 @@ func (w *world) inflict(fault event, m *member, j *job) {
 		}
 	case roomTaken:
 		m.intrude(pick(w.dice, m.nodes...), lasts)
-	case jobSuspended:
+	case jobSuspended, jobBlinks:
+		if fault == jobBlinks {
+			lasts = w.between(0, time.Second)
+		}
 		if w.setSuspended(j, true) {
 			w.note(fault, j.name)
 			w.after(lasts, func() { w.setSuspended(j, false) })

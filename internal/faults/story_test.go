@@ -31,6 +31,7 @@ const (
 	podCrashed    event = "a pod crashes"
 	roomTaken     event = "someone else's pod takes room"
 	jobSuspended  event = "a job is suspended"
+	jobBlinks     event = "a job is suspended for a moment"
 	jobDeleted    event = "a job is deleted"
 )
 
@@ -44,6 +45,7 @@ const (
 	phasePutOff    event = "a job's first phase is put off"
 	placedEarly    event = "a binding is created with its placement"
 	gaveUp         event = "the room of a binding that never came is freed"
+	heldUp         event = "a decision waits for a write that may yet land"
 	adopted        event = "delivery finds its own unrecorded Job"
 	strayed        event = "a pod is bound beyond its plan"
 	partlyBound    event = "a gang is partly bound"
@@ -64,10 +66,10 @@ const (
 var (
 	wireFaults = []event{crashBeforeWrite, crashAfterWrite, lostRequest, lostReply, lateWrite, slowRequest, stalledWatch, staleTakeover}
 	outcomes   = []event{
-		conflict, oldReport, doubted, reorderedWrite, reportPutOff, phasePutOff, placedEarly, adopted, strayed, partlyBound, abandoned, ranTwice, forcedOut,
+		conflict, oldReport, doubted, reorderedWrite, reportPutOff, phasePutOff, placedEarly, heldUp, adopted, strayed, partlyBound, abandoned, ranTwice, forcedOut,
 		succeeded, failed, retried, preempted, displaced, failedOver, movedOn, lostNode, neverFits,
 	}
-	fleetFaults = []event{hubKilled, memberCut, memberFenced, memberDrained, nodeSilenced, podEvicted, podCrashed, roomTaken, jobSuspended, jobDeleted}
+	fleetFaults = []event{hubKilled, memberCut, memberFenced, memberDrained, nodeSilenced, podEvicted, podCrashed, roomTaken, jobSuspended, jobBlinks, jobDeleted}
 )
 
 // story is what a run leaves behind.

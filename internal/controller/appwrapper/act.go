@@ -23,27 +23,35 @@ func (r *reconciler) begin(ctx context.Context, j *job, decision lifecycle.Decis
 	if err := r.keepResources(ctx, j, decision); err != nil {
 		return err
 	}
-	needed, err := r.dependencies(ctx, j, decision.Claim.Room)
-	if err != nil {
+	b, err := r.createBinding(ctx, j, decision)
+	if b == nil {
 		return err
-	}
-	defer r.Rush.Starting(j.Gang.Wrapper.Namespace)()
-	b := binding.New(j.Gang.Wrapper)
-	b.Apply(decision, j.Gang, needed, j.Now)
-	if err := r.placer.Create(ctx, b); err != nil {
-		return creationError(err)
 	}
 	j.binding, j.Binding, j.begun = b, b.Describe(j.Gang), true
 	r.observeMember(ctx, j, b.Member())
 	return nil
 }
 
-// creationError is nil if a binding is there already, or if its namespace is being deleted, which takes the wrapper next.
-func creationError(err error) error {
-	if client.IgnoreAlreadyExists(err) == nil || apierrors.HasStatusCause(err, "NamespaceTerminating") {
-		return nil
+// createBinding returns neither a binding nor an error if one is there already, or if its namespace is being deleted, which takes the wrapper next.
+func (r *reconciler) createBinding(ctx context.Context, j *job, decision lifecycle.Decision) (*binding.Gang, error) {
+	needed, err := r.dependencies(ctx, j, decision.Claim.Room)
+	if err != nil {
+		return nil, err
 	}
-	return fmt.Errorf("creating its binding: %w", err)
+	defer r.Rush.Starting(j.Gang.Wrapper.Namespace)()
+	b := binding.New(j.Gang.Wrapper)
+	if b.Apply(decision, j.Gang, needed, j.Now); decision.Claim.First {
+		err = r.placer.Create(ctx, b)
+	} else {
+		err = r.Client.Create(ctx, b.Encode())
+	}
+	switch {
+	case err == nil:
+		return b, nil
+	case apierrors.IsAlreadyExists(err) || apierrors.HasStatusCause(err, "NamespaceTerminating"):
+		return nil, nil //nolint:nilnil // See above.
+	}
+	return nil, fmt.Errorf("creating its binding: %w", err)
 }
 
 // dependencies resolves those of a job that seeks room, and lets go of those of one that gives it up.
@@ -63,23 +71,17 @@ func (r *reconciler) dependencies(ctx context.Context, j *job, room lifecycle.Ro
 
 // storeBinding writes the record of an ended attempt and the claim on room, in one write.
 func (r *reconciler) storeBinding(ctx context.Context, j *job, decision lifecycle.Decision) error {
+	claim := decision.Claim
 	if j.begun {
 		return nil
-	}
-	claim := decision.Claim
-	needed, err := r.dependencies(ctx, j, claim.Room)
-	if err != nil {
+	} else if j.binding == nil && claim.Room == lifecycle.RoomSeek {
+		_, err := r.createBinding(ctx, j, decision)
 		return err
 	}
-	if j.binding == nil {
-		// A job that is created suspended needs no binding until it is resumed.
-		if claim.Room != lifecycle.RoomSeek {
-			return nil
-		}
-		defer r.Rush.Starting(j.Gang.Wrapper.Namespace)()
-		b := binding.New(j.Gang.Wrapper)
-		b.Apply(decision, j.Gang, needed, j.Now)
-		return creationError(r.Client.Create(ctx, b.Encode()))
+	// A job that is created suspended needs no binding until it is resumed.
+	needed, err := r.dependencies(ctx, j, claim.Room)
+	if err != nil || j.binding == nil {
+		return err
 	}
 	if claim.Room == lifecycle.RoomDelete {
 		if j.binding.DeletionTimestamp != nil {
@@ -97,7 +99,7 @@ func (r *reconciler) storeBinding(ctx context.Context, j *job, decision lifecycl
 		return nil
 	}
 	controller.ForgetManagers(next.ResourceBinding)
-	if err := r.Client.Update(ctx, next.ResourceBinding); err != nil {
+	if err := r.unanswered.note(updateOf(j.binding), r.Client.Update(ctx, next.ResourceBinding)); err != nil {
 		return fmt.Errorf("updating its binding: %w", err)
 	}
 	return nil
@@ -168,7 +170,11 @@ func (r *reconciler) deliver(ctx context.Context, j *job) error {
 			return fmt.Errorf("storing Secret %s: %w", secret.Name, err)
 		}
 	}
-	return client.IgnoreAlreadyExists(r.Client.Create(ctx, work))
+	if err := client.IgnoreAlreadyExists(r.Client.Create(ctx, work)); err != nil {
+		return r.unanswered.note(creationOfWork(j.binding), err)
+	}
+	r.unanswered.settle(creationOfWork(j.binding))
+	return nil
 }
 
 // podGroupVersion asks the link, since the MemberCluster's status follows it only after a moment.

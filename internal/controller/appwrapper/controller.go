@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/cache"
 	"k8s.io/client-go/tools/events"
 	"sigs.k8s.io/controller-runtime/pkg/builder"
 	"sigs.k8s.io/controller-runtime/pkg/client"
@@ -55,6 +56,7 @@ type reconciler struct {
 	placer       *placement.Placer
 	meter        *meter.Meter
 	keepFinished time.Duration
+	unanswered   unanswered
 	// leading is when this replica began to reconcile. Reports from before then may be old.
 	leading atomic.Pointer[time.Time]
 	// queue is set before the first Reconcile.
@@ -63,7 +65,7 @@ type reconciler struct {
 
 // Add starts the reconciler with the manager. Finished wrappers are deleted after keepFinished, unless it is zero.
 func Add(mgr manager.Manager, hub controller.Hub, placer *placement.Placer, books *meter.Meter, keepFinished time.Duration) error {
-	r := &reconciler{Hub: hub, placer: placer, meter: books, events: mgr.GetEventRecorder("sealift-hub"), keepFinished: keepFinished}
+	r := &reconciler{Hub: hub, placer: placer, meter: books, events: mgr.GetEventRecorder("sealift-hub"), keepFinished: keepFinished, unanswered: unanswered{cache.NewExpiring()}}
 	return builder.ControllerManagedBy(mgr).
 		For(&workloadv1beta2.AppWrapper{}).
 		Watches(&workv1alpha2.ResourceBinding{}, handler.EnqueueRequestsFromMapFunc(func(_ context.Context, b client.Object) []reconcile.Request {
@@ -118,6 +120,9 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	}
 	if end := decision.End; end != nil && end.Ending != sealiftv1alpha1.EndingSucceeded && r.newsOnItsWay(ctx, j) {
 		return reconcile.Result{RequeueAfter: time.Second}, nil // It mostly brings its own event first.
+	}
+	if until := r.unanswered.holdsUp(j, decision); !until.IsZero() {
+		return controller.At(until), nil
 	}
 	for _, step := range []func(context.Context, *job, lifecycle.Decision) error{r.settleDoubt, r.keepResources, r.storeBinding, r.actOnWork, r.storeWrapper, r.storeResuming} {
 		if err := step(ctx, j, decision); apierrors.IsConflict(err) {

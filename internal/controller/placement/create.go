@@ -5,17 +5,14 @@ import (
 	"fmt"
 	"time"
 
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/klog/v2"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
 	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
 	"sealift.dev/sealift/internal/binding"
+	"sealift.dev/sealift/internal/controller"
 )
-
-// landsWithin is how long an API server may go on with a request whose reply was lost.
-const landsWithin = time.Minute
 
 // Create stores a job's first binding, with its placement if it has room at once, which saves a write.
 //
@@ -25,9 +22,9 @@ func (p *Placer) Create(ctx context.Context, b *binding.Gang) error {
 	early := p.placeEarly(b)
 	err := p.hub.Client.Create(ctx, b.Encode())
 	if early != nil && err != nil {
-		wait := landsWithin
-		if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) || apierrors.IsBadRequest(err) || apierrors.IsAlreadyExists(err) {
-			wait = 0
+		var wait time.Duration
+		if controller.MayLand(err) {
+			wait = controller.LandsWithin
 		}
 		p.edit(func() { early.givenUpAt = time.Now().Add(wait) })
 		p.writes.AddAfter(write{early.Namespace, early.UID}, wait)
