@@ -101,13 +101,37 @@ func (j *job) describe(b *binding.Gang) *lifecycle.Binding {
 }
 
 func (t *task) dropOrphan(name string, orphan *binding.Gang) error {
-	if orphan == nil || orphan.DeletionTimestamp != nil {
+	if orphan == nil {
 		return nil
+	}
+	act := func() error { return t.bindings.delete(t, name, orphan) }
+	if orphan.DeletionTimestamp != nil {
+		works := t.worksOf(name)
+		if len(works) == 0 {
+			return nil
+		}
+		o := works[0]
+		stopped, wakeAt := lifecycle.OrphanStopped(t.health(o.member), o.job.mode == sealiftv1alpha1.FailoverExclusive, t.w.now())
+		if t.wrapperQueue.addAt(name, wakeAt); !stopped || o.DeletionTimestamp == nil {
+			return nil
+		}
+		act = func() error { return t.markStale(o) }
 	}
 	if wrapper, err := t.wrappers.live(t, name); err != nil || wrapper != nil {
 		return err
 	}
-	return t.bindings.delete(t, name, orphan)
+	return act()
+}
+
+func (t *task) markStale(o *work) error {
+	if o.Annotations[sealiftv1alpha1.StaleAnnotation] != "" {
+		return nil
+	}
+	t.w.note(abandoned, o.key)
+	_, err := t.works.update(t, o.key, anyVersion, func(o *work) {
+		o.Annotations = labels.Merge(o.Annotations, labels.Set{sealiftv1alpha1.StaleAnnotation: "true"})
+	})
+	return ignore(err, errNotFound)
 }
 
 func (t *task) findWork(l *look, sure bool) (*work, error) {
@@ -214,13 +238,8 @@ func (t *task) actOnWork(l *look, decision lifecycle.Decision) error {
 	case lifecycle.WorkDeliver:
 		return t.deliver(l)
 	case lifecycle.WorkAbandon:
-		if l.work.Annotations[sealiftv1alpha1.StaleAnnotation] == "" {
-			t.w.note(abandoned, l.work.key)
-			if _, err := t.works.update(t, l.work.key, anyVersion, func(o *work) {
-				o.Annotations = labels.Merge(o.Annotations, labels.Set{sealiftv1alpha1.StaleAnnotation: "true"})
-			}); ignore(err, errNotFound) != nil {
-				return err
-			}
+		if err := t.markStale(l.work); err != nil {
+			return err
 		}
 		return t.works.delete(t, l.work.key, l.work)
 	case lifecycle.WorkRemove:

@@ -55,6 +55,16 @@ func (m *machine) stopped() bool {
 	return m.next.End == nil && m.Member.OutOfReach && (m.Member.Fenced || released || (m.settings.Failover != sealiftv1alpha1.FailoverExclusive && m.givenUp()))
 }
 
+// OrphanStopped is stopped for the Work of a wrapper that has gone, and its settings with it. It also says when to ask again.
+func OrphanStopped(member failover.Member, exclusive bool, now time.Time) (bool, time.Time) {
+	m := &machine{Observation: Observation{Now: now, Member: member}, settings: ReadSettings(nil)}
+	if exclusive {
+		m.settings.Failover = sealiftv1alpha1.FailoverExclusive
+	}
+	stopped := m.stopped()
+	return stopped, m.next.WakeAt
+}
+
 // Outlook says what will become of a job on a member that is out of reach or being drained; empty on any other.
 func Outlook(annotations map[string]string, name string, member failover.Member, now time.Time) string {
 	settings := ReadSettings(annotations)

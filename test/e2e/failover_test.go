@@ -195,16 +195,17 @@ func jobsCrossACut(w world) {
 	runs := filepath.Join(w.TempDir(), "runs")
 	const soon = "clusterTolerations: [{key: cluster.karmada.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 1}], "
 
-	var restart, exclusive, never, short, rooted, either job
+	var restart, exclusive, never, short, rooted, either, orphan job
 	web, single := s.thing("deployment", "web"), s.thing("deployment", "single")
 	w.onlyOpen(one, func() {
 		restart = s.run(failsOver("restart", sealiftv1alpha1.FailoverRestart, podSpec("volumes: [{name: a, configMap: {name: settings}}]")))
 		exclusive, never = s.run(failsOver("exclusive", sealiftv1alpha1.FailoverExclusive)), s.run(failsOver("never", sealiftv1alpha1.FailoverNever))
 		rooted, either = s.run(failsOver("rooted", sealiftv1alpha1.FailoverRestart, mounts("checkpoints"))), s.run(failsOver("either", sealiftv1alpha1.FailoverRestart, mounts("mirrored")))
+		orphan = s.run(failsOver("orphan", sealiftv1alpha1.FailoverExclusive))
 		short = s.run(build.Wrapper("short", build.Job("short", 1, build.GPUs(1), build.Script(fmt.Sprintf("echo ran >> '%s'; %s", runs, script)))))
 		s.put("hub", build.Deployment("web", 2, build.GPUs(1)), policyFor("apps/v1", "Deployment", "web", "placement: {"+soon+aggregated+"}"),
 			build.Deployment("single", 1, build.GPUs(1)), policyFor("apps/v1", "Deployment", "single", "failover: {cluster: {purgeMode: Directly}}, placement: {"+soon+aggregated+"}"))
-		for _, j := range []job{restart, exclusive, never, short, rooted, either} {
+		for _, j := range []job{restart, exclusive, never, short, rooted, either, orphan} {
 			j.runsOn(one, 1)
 		}
 		web.placed("member1=2 ").has("{.status.availableReplicas}", "2")
@@ -247,11 +248,17 @@ func jobsCrossACut(w world) {
 
 	w.sealift("local", "cut", one)
 	w.member(one).has(readiness, sealiftv1alpha1.ReasonClusterNotReachable)
+	w.kubectl("hub", "delete", "appwrapper", "orphan", "--wait=false")
+	orphan.reaches(workloadv1beta2.AppWrapperTerminating)
+	w.kubectl("hub", "patch", "appwrapper", "orphan", "--type=merge", "-p", `{"metadata": {"finalizers": null}}`)
+	orphaned := s.thing("resourcebinding", "orphan-appwrapper").has("{.spec.clusters[0].name}", one)
 	w.sealift("member", "fence", one)
+	orphaned.goes()
 	exclusive.runsOn(two, 2)
 	single.placed("member2=1 ").on(two).has("{.status.availableReplicas}", "1")
 	w.heal(one)
 	exclusive.leavesNothingOn(one)
+	orphan.leavesNothingOn(one)
 	single.on(one).goes()
 	never.runsOn(one, 1)
 	rooted.runsOn(one, 1)

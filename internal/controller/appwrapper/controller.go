@@ -108,6 +108,8 @@ func (r *reconciler) Reconcile(ctx context.Context, request reconcile.Request) (
 	j, err := r.observe(ctx, request.NamespacedName)
 	if err != nil || j == nil {
 		return reconcile.Result{}, err
+	} else if j.orphan != nil {
+		return r.dropOrphan(ctx, request.NamespacedName, j.orphan)
 	}
 	decision := lifecycle.Decide(j.Observation)
 	if decision.Claim.First {

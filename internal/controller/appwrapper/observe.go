@@ -24,6 +24,8 @@ type job struct {
 	work    *workv1alpha1.Work
 	// begun says that the binding is the reply to its creation, and so as good as a live read.
 	begun bool
+	// orphan is the binding of an earlier wrapper of this name. If it is set, nothing else is.
+	orphan *workv1alpha2.ResourceBinding
 }
 
 // observe returns nil where there is nothing to decide.
@@ -44,7 +46,7 @@ func (r *reconciler) observe(ctx context.Context, key client.ObjectKey) (*job, e
 	case err != nil:
 		return nil, err
 	case found && stored.Spec.Resource.UID != wrapper.UID:
-		return nil, r.dropOrphan(ctx, key, stored)
+		return &job{orphan: stored}, nil
 	case wrapper.UID == "" || !r.Manages(wrapper):
 		return nil, nil //nolint:nilnil // See above.
 	}
@@ -93,18 +95,6 @@ func (r *reconciler) get(ctx context.Context, key client.ObjectKey, into client.
 		err = r.Live.Get(ctx, key, into)
 	}
 	return err == nil, client.IgnoreNotFound(err)
-}
-
-// dropOrphan deletes the binding of a wrapper that has gone. A waiting wrapper has no finalizer to do that.
-func (r *reconciler) dropOrphan(ctx context.Context, key client.ObjectKey, orphan *workv1alpha2.ResourceBinding) error {
-	if !binding.IsGang(orphan) || orphan.DeletionTimestamp != nil {
-		return nil
-	}
-	var wrapper workloadv1beta2.AppWrapper
-	if err := r.Live.Get(ctx, key, &wrapper); client.IgnoreNotFound(err) != nil || wrapper.UID == orphan.Spec.Resource.UID {
-		return err
-	}
-	return r.Delete(ctx, orphan)
 }
 
 func (r *reconciler) findWork(ctx context.Context, wrapper *workloadv1beta2.AppWrapper, b *binding.Gang, sure bool) (*workv1alpha1.Work, error) {
