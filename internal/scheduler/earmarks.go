@@ -106,7 +106,7 @@ func (s *Scheduler) replan(n *node) {
 	}
 }
 
-// review drops an earmark that will no longer let its gang start, and reports whether it did.
+// review drops or lays anew an earmark that will no longer let its gang start, and reports whether it did.
 func (s *Scheduler) review(e *earmark) bool {
 	w, m := e.owner, e.member
 	own := terms{gang: &w.Gang, queue: w.class.queue, lifted: []*earmark{e}}
@@ -117,13 +117,18 @@ func (s *Scheduler) review(e *earmark) bool {
 		own.gone, own.lifted = s.allLeaving(), s.earmarksWhere(w, m, func(*earmark) bool { return true })
 		sound = s.attempt(w.class, m, own).fits()
 	case e.doubtful:
-	default:
-		// It holds nodes exactly while its quota would let it run.
-		sound = (len(e.occupants) > 0) == s.quotaAllows(w)
-		if sound && m.reshapedAt > e.checkedAt {
-			own.view, e.checkedAt = viewVacated, s.clock
-			sound = s.attempt(w.class, m, own).fits()
+	// It holds nodes exactly while its quota would let it run.
+	case (len(e.occupants) > 0) != s.quotaAllows(w):
+		// Once its quota is free, a junior with an earmark would take that unasked.
+		if s.unmark(e); len(e.occupants) == 0 && s.mayMark(w) {
+			s.holdRoomFor(w)
 		}
+		return true
+	case m.reshapedAt > e.checkedAt:
+		own.view, e.checkedAt = viewVacated, s.clock
+		sound = s.attempt(w.class, m, own).fits()
+	default:
+		sound = true
 	}
 	if !sound {
 		s.unmark(e)

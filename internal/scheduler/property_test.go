@@ -111,7 +111,7 @@ func (m *model) arrive(id string) {
 	m.submit(g)
 }
 
-// editQueue drops the room that is held for a queue's gangs, as any edit does.
+// editQueue changes nothing that a gang which others have made way for depends on.
 func (m *model) editQueue() {
 	name := rapid.SampledFrom([]string{"a", "b", "c"}).Draw(m.t, "edited")
 	spec := m.queues[name]
@@ -119,6 +119,9 @@ func (m *model) editQueue() {
 	m.queues[name] = spec
 	m.twins[0].SetQueue(name, spec)
 	m.twins[1].SetQueue(name, spec)
+	if rapid.Bool().Draw(m.t, "victims go before the next pass") {
+		m.settle()
+	}
 }
 
 func (m *model) schedule() {
@@ -217,7 +220,6 @@ func TestPromisesHoldUnderAnyLoad(t *testing.T) {
 			case event < 6:
 				m.arrive(fmt.Sprintf("g%02d", step))
 			case event == 10:
-				m.settle()
 				m.editQueue()
 			case event < 9 && len(running) > 0:
 				if id := rapid.SampledFrom(running).Draw(t, "ends"); m.leaving[id] == "" {
@@ -265,8 +267,9 @@ func TestNoGangStarves(t *testing.T) {
 		m.queues["b"] = sealiftv1alpha1.QueueSpec{Quotas: []sealiftv1alpha1.Quota{{Limit: gpus(1000)}}}
 		m.restart()
 		large, ends := with(gang("large", rapid.IntRange(1, 3).Draw(t, "pods"), 8), "queue: a"), map[int][]string{}
-		// A younger gang of its queue may wait for room on the other member, and for the same quota.
-		peer := with(gang("peer", rapid.IntRange(1, 3).Draw(t, "the peer's pods"), 8), "queue: a, members: [west]")
+		large.Needs.Members = rapid.SampledFrom([][]string{nil, {"east"}}).Draw(t, "members")
+		// Younger gangs of its queue want the same quota, and maybe other nodes.
+		peerPods, peerEvery := rapid.IntRange(1, 3).Draw(t, "a peer's pods"), rapid.SampledFrom([]int{14, 7, 2}).Draw(t, "steps between peers")
 		if m.twins[0].Explain(large, m.now).Never() {
 			t.Skip()
 		}
@@ -279,7 +282,8 @@ func TestNoGangStarves(t *testing.T) {
 			if m.now = m.now.Add(time.Second); step == 15 {
 				large.Since = m.now.Add(-time.Hour)
 				m.submit(large)
-			} else if step == 14 {
+			} else if step%peerEvery == 0 {
+				peer := with(gang(fmt.Sprint("peer-", step), peerPods, 8), "queue: a, members: [west]")
 				peer.Since = m.now.Add(-time.Minute)
 				m.submit(peer)
 			}

@@ -58,11 +58,15 @@ func (q *queue) rival(c *class) *earmark {
 	return nil
 }
 
-// setsBack reports whether a plan takes something that a class is short of: on a node that it may use, or from its queue's limit.
+// setsBack reports whether a plan takes something that a class is then short of: on a node that it may use, or from its queue's limit.
 func (t *trial) setsBack(c *class) bool {
 	if c.queue == t.queue && t.queue.limited {
 		for dim, amount := range c.total {
-			if amount > 0 && t.sets[0].request.at(dim) > 0 && slices.ContainsFunc(t.queue.quotas, func(q *quota) bool { return terms{queue: t.queue}.headroom(q, dim) < amount }) {
+			var taken int64
+			for _, set := range t.sets {
+				taken += set.request.at(dim) * int64(set.count)
+			}
+			if amount > 0 && taken > 0 && slices.ContainsFunc(t.queue.quotas, func(q *quota) bool { return terms{queue: t.queue}.headroom(q, dim)-taken < amount }) {
 				return true
 			}
 		}

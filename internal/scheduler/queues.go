@@ -115,7 +115,12 @@ func (q *queue) weight() int32 { return max(ptr.Deref(q.spec.Weight, 1), 1) }
 func (s *Scheduler) SetQueue(name string, spec sealiftv1alpha1.QueueSpec) {
 	q := s.queue(name)
 	for _, e := range slices.Clone(q.earmarks) {
-		s.unmark(e)
+		// Others have been evicted for the gang of a firm one, so it stays for as long as it is sound.
+		if e.firm {
+			e.count(-1)
+		} else {
+			s.unmark(e)
+		}
 	}
 	tenants := slices.Collect(maps.Keys(q.tenants))
 	slices.SortFunc(tenants, func(a, b *tenant) int { return cmp.Compare(a.id, b.id) })
@@ -142,6 +147,13 @@ func (s *Scheduler) SetQueue(name string, spec sealiftv1alpha1.QueueSpec) {
 	}
 	for _, t := range tenants {
 		t.count(+1)
+	}
+	for _, e := range q.earmarks {
+		e.charges = nil
+		for _, o := range e.occupants {
+			e.charges = q.charge(e.charges, o.node.has, o.request, o.count)
+		}
+		e.count(+1)
 	}
 	q.changed()
 	s.restand()
