@@ -111,7 +111,9 @@ func (t *task) dropOrphan(name string, orphan *binding.Gang) error {
 			return nil
 		}
 		o := works[0]
-		stopped, wakeAt := lifecycle.OrphanStopped(t.health(o.member), o.job.mode == sealiftv1alpha1.FailoverExclusive, t.w.now())
+		stopped, wakeAt := lifecycle.Orphan{
+			Member: t.health(o.member), Released: orphan.Plan == nil && orphan.HasEnded(o.attempt), Exclusive: o.job.mode == sealiftv1alpha1.FailoverExclusive,
+		}.Stopped(t.w.now())
 		if t.wrapperQueue.addAt(name, wakeAt); !stopped || o.DeletionTimestamp == nil {
 			return nil
 		}

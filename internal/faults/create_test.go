@@ -4,7 +4,6 @@ import (
 	"errors"
 	"slices"
 	"testing"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -40,7 +39,7 @@ func (t *task) begin(l *look, decision lifecycle.Decision) error {
 func (t *task) createFirst(name string, b *binding.Gang) error {
 	if h, table := t.hub, t.w.bindings; !h.closed && h.w.strikes(lateWrite, table.kind) {
 		since := len(table.log)
-		h.after(h.w.between(0, 4*time.Second), func() {
+		h.after(h.w.between(0, h.w.lateness), func() {
 			if !slices.ContainsFunc(table.log[since:], func(c change[*binding.Gang]) bool { return c.key == name }) {
 				_ = table.create(name, b) // Nobody waits for the answer.
 			}

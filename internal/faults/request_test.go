@@ -96,7 +96,7 @@ func (t *task) arrive(what string, apply func() error) error {
 // sendChange is send for a write that may also land after later ones. None outlasts its hub's lease.
 func (t *task) sendChange(what string, apply func() error) error {
 	if h := t.hub; !h.closed && h.w.strikes(lateWrite, what) {
-		h.after(h.w.between(0, 4*time.Second), func() { _ = apply() }) // Nobody waits for the answer.
+		h.after(h.w.between(0, h.w.lateness), func() { _ = apply() }) // Nobody waits for the answer.
 		return errTimeout
 	}
 	return t.send(what, apply)

@@ -96,7 +96,7 @@ func TestEachCheckCanFail(t *testing.T) {
 			w.odds, w.spite, w.spitefulness = map[event]float64{staleTakeover: 0.7, stalledWatch: 0.2}, []event{hubKilled}, 0.3
 		}}, recordFirst},
 		"a creation that has timed out is taken for lost": {sabotage{hasty: true, storm: func(w *world) {
-			w.odds = map[event]float64{lateWrite: 0.5}
+			w.odds, w.lateness, w.spite, w.spitefulness = map[event]float64{lateWrite: 0.5}, 4*time.Second, []event{jobBlinks, jobSuspended}, 0.5
 		}}, roomOnce},
 		"a job is sent while the write that gives up its room may yet land": {sabotage{
 			heedless: func(d lifecycle.Decision) bool { return d.Work == lifecycle.WorkDeliver }, storm: fickle,

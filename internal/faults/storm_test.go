@@ -22,6 +22,7 @@ func (w *world) brewStorm() {
 	}
 	w.odds[crashBeforeWrite] /= 5
 	w.odds[crashAfterWrite] /= 5
+	w.lateness = pick(w.dice, 4*time.Second, landsWithin-time.Second)
 	w.odds[staleTakeover] = pick(w.dice, 0, 0.5)
 	for _, fault := range fleetFaults {
 		for range pick(w.dice, 0, 0, 1, 2) {

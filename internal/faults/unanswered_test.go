@@ -35,14 +35,20 @@ func (t *task) holdsUp(l *look, decision lifecycle.Decision) time.Time {
 
 // fickle is a storm of late writes, in which users suspend their jobs for moments.
 func fickle(w *world) {
-	w.odds, w.spite, w.spitefulness = map[event]float64{lateWrite: 0.5, stalledWatch: 0.1}, []event{jobBlinks}, 0.7
+	w.odds, w.spite, w.spitefulness = map[event]float64{lateWrite: 0.5}, []event{jobBlinks}, 1
+	w.lateness = 4 * time.Second
 }
 
 // The usual odds have a job change its course before a late write lands about once in 100,000 seeds.
 func TestALateWriteUndoesNothing(t *testing.T) {
+	waits := 0
 	for seed := range uint64(500) {
-		if broken := simulate(seed, sabotage{storm: fickle}, false).broken; broken != nil {
-			t.Errorf("seed %d: %s", seed, broken)
+		s := simulate(seed, sabotage{storm: fickle}, false)
+		if waits += s.counts[heldUp]; s.broken != nil {
+			t.Errorf("seed %d: %s", seed, s.broken)
 		}
+	}
+	if waits == 0 {
+		t.Errorf("it never happens that %s", heldUp)
 	}
 }

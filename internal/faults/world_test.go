@@ -3,6 +3,7 @@ package faults
 import (
 	"math/rand/v2"
 	"strings"
+	"time"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
@@ -24,6 +25,8 @@ type world struct {
 	// spite has the fleetFaults that are aimed at the worst moments, and spitefulness the odds of one at each.
 	spite        []event
 	spitefulness float64
+	// lateness is the most by which a write lands after its timeout.
+	lateness time.Duration
 	// collects says that the hub's cluster has a garbage collector, and rushed that the hub is busy enough to put reports off.
 	collects, rushed bool
 

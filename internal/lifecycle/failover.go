@@ -55,13 +55,21 @@ func (m *machine) stopped() bool {
 	return m.next.End == nil && m.Member.OutOfReach && (m.Member.Fenced || released || (m.settings.Failover != sealiftv1alpha1.FailoverExclusive && m.givenUp()))
 }
 
-// OrphanStopped is stopped for the Work of a wrapper that has gone, and its settings with it. It also says when to ask again.
-func OrphanStopped(member failover.Member, exclusive bool, now time.Time) (bool, time.Time) {
-	m := &machine{Observation: Observation{Now: now, Member: member}, settings: ReadSettings(nil)}
-	if exclusive {
+// Orphan is the Work of a wrapper that has gone, and its settings with it.
+type Orphan struct {
+	Member    failover.Member
+	Exclusive bool
+	// Released says that its job had given its room back.
+	Released bool
+}
+
+// Stopped reports whether its pods count as stopped, and otherwise when to ask again.
+func (o Orphan) Stopped(now time.Time) (bool, time.Time) {
+	m := &machine{Observation: Observation{Now: now, Member: o.Member}, settings: ReadSettings(nil)}
+	if o.Exclusive {
 		m.settings.Failover = sealiftv1alpha1.FailoverExclusive
 	}
-	stopped := m.stopped()
+	stopped := (o.Released && o.Member.OutOfReach) || m.stopped()
 	return stopped, m.next.WakeAt
 }
 

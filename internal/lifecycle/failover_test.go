@@ -92,18 +92,19 @@ func TestAnOrphanOnALostMember(t *testing.T) {
 	lostAt := time.Date(2026, time.January, 1, 0, 0, 0, 0, time.UTC)
 	lost, fenced := failover.Member{OutOfReach: true, LostSince: lostAt}, failover.Member{OutOfReach: true, LostSince: lostAt, Fenced: true}
 	for name, test := range map[string]struct {
-		member             failover.Member
-		after              time.Duration
-		exclusive, stopped bool
-		wakeAt             time.Time
+		orphan  Orphan
+		after   time.Duration
+		stopped bool
+		wakeAt  time.Time
 	}{
-		"a member in reach stops it itself": {after: time.Hour},
-		"it waits for the default time":     {member: lost, after: time.Minute, wakeAt: lostAt.Add(5 * time.Minute)},
-		"and no longer":                     {member: lost, after: 5 * time.Minute, stopped: true},
-		"an Exclusive one waits on":         {member: lost, after: time.Hour, exclusive: true},
-		"until a fence":                     {member: fenced, exclusive: true, stopped: true},
+		"a member in reach stops it itself": {orphan: Orphan{Released: true}, after: time.Hour},
+		"it waits for the default time":     {orphan: Orphan{Member: lost}, after: time.Minute, wakeAt: lostAt.Add(5 * time.Minute)},
+		"and no longer":                     {orphan: Orphan{Member: lost}, after: 5 * time.Minute, stopped: true},
+		"an Exclusive one waits on":         {orphan: Orphan{Member: lost, Exclusive: true}, after: time.Hour},
+		"until a fence":                     {orphan: Orphan{Member: fenced, Exclusive: true}, stopped: true},
+		"unless it had finished":            {orphan: Orphan{Member: lost, Exclusive: true, Released: true}, stopped: true},
 	} {
-		if stopped, wakeAt := OrphanStopped(test.member, test.exclusive, lostAt.Add(test.after)); stopped != test.stopped || !wakeAt.Equal(test.wakeAt) {
+		if stopped, wakeAt := test.orphan.Stopped(lostAt.Add(test.after)); stopped != test.stopped || !wakeAt.Equal(test.wakeAt) {
 			t.Errorf("%s: got %t and %s", name, stopped, wakeAt)
 		}
 	}

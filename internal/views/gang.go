@@ -83,6 +83,8 @@ func summary(j job, managed bool, gang *workload.Gang, view *viewsv1alpha1.Gang)
 		return fmt.Sprintf("%s ended attempt %d: %s. %s", name, last.Number, last.Message, nextRun(j, last))
 	case j.Spec.Suspend:
 		return fmt.Sprintf(`%s is suspended. "sealift resume %s" lets it run.`, name, j.Name)
+	case j.orphan != nil && j.orphan.Member() != "":
+		return fmt.Sprintf(`%s waits for an earlier job of that name to leave %s. If that member is lost and you know that nothing runs there, "sealift member fence %[2]s" ends the wait.`, name, j.orphan.Member())
 	case len(gang.Gates()) > 0:
 		return name + " waits: " + lifecycle.DescribeGates(gang) + "."
 	}

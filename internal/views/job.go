@@ -22,6 +22,8 @@ type job struct {
 	*workloadv1beta2.AppWrapper
 
 	binding *binding.Gang
+	// orphan is the binding of an earlier job of this name, which must go before this one can have its own.
+	orphan *binding.Gang
 }
 
 func keyOf(r *http.Request) client.ObjectKey {
@@ -37,12 +39,16 @@ func readJob(ctx context.Context, from client.Reader, key client.ObjectKey) (job
 		return j, err
 	}
 	stored := &workv1alpha2.ResourceBinding{}
-	err := from.Get(ctx, binding.Key(key), stored)
-	if err != nil || stored.Spec.Resource.UID != j.UID {
+	switch err := from.Get(ctx, binding.Key(key), stored); {
+	case err != nil:
 		return j, client.IgnoreNotFound(err)
+	case stored.Spec.Resource.UID != j.UID:
+		j.orphan = &binding.Gang{ResourceBinding: stored}
+		return j, nil
+	default:
+		j.binding, err = binding.Read(stored)
+		return j, err
 	}
-	j.binding, err = binding.Read(stored)
-	return j, err
 }
 
 // attempts lists the job's ended attempts and then the one that runs, if any does.

@@ -33,9 +33,15 @@ func (r *reconciler) dropOrphan(ctx context.Context, key client.ObjectKey, orpha
 	if err != nil || len(works) == 0 {
 		return reconcile.Result{}, err
 	}
+	gang, err := binding.Read(orphan)
+	if err != nil {
+		return reconcile.Result{}, err
+	}
 	work := &works[0]
-	exclusive := work.Annotations[sealiftv1alpha1.ForceAfterAnnotation] == sealiftv1alpha1.ForceNever
-	stopped, wakeAt := lifecycle.OrphanStopped(r.Health(ctx, binding.MemberOf(work)), exclusive, time.Now())
+	stopped, wakeAt := lifecycle.Orphan{
+		Member: r.Health(ctx, binding.MemberOf(work)), Released: gang.Plan == nil && gang.HasEnded(binding.AttemptOf(work)),
+		Exclusive: work.Annotations[sealiftv1alpha1.ForceAfterAnnotation] == sealiftv1alpha1.ForceNever,
+	}.Stopped(time.Now())
 	if !stopped || work.DeletionTimestamp == nil {
 		return controller.At(wakeAt), nil
 	}
