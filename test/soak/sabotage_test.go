@@ -28,8 +28,9 @@ var sabotages = []struct {
 	{"a report of an older attempt is believed", []patch{
 		{"internal/binding/gang.go", " && report.Attempt == g.Attempt", ""},
 		{"internal/lifecycle/report.go", " || m.Binding.Report.Attempt != m.Binding.Attempt", ""},
-		// Otherwise the report is there only if the next placement is stored before it is cleared.
+		// Either of these mostly takes the old report away before it is believed.
 		{"internal/controller/resourcebinding/controller.go", "status.AggregatedStatus = nil", ""},
+		{"internal/controller/appwrapper/controller.go", "r.newsOnItsWay(ctx, j)", "false"},
 	}, audit.Lost},
 }
 
