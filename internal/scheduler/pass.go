@@ -184,8 +184,11 @@ func (p *pass) try(w *waiter, failedAt uint64) bool {
 	case w.earmark == nil && p.protect(w, t):
 	case p.passesOver(w):
 		return false
+	case w.earmark == nil:
+		p.place(w, t)
 	default:
 		p.place(w, t)
+		p.handOn(w, t)
 	}
 	return true
 }

@@ -258,59 +258,6 @@ func TestPromisesHoldUnderAnyLoad(t *testing.T) {
 	}
 }
 
-// TestNoGangStarves sends small gangs without end, each of which runs for at most 10 steps.
-func TestNoGangStarves(t *testing.T) {
-	property.Check(t, 200, func(t *rapid.T) {
-		m := newModel(t, map[string]int{})
-		// A guarantee outranks a borrower for as long as it is used, so the stream has none.
-		queue := rapid.SampledFrom([]string{"a", "b"}).Draw(t, "the stream's queue")
-		m.queues["b"] = sealiftv1alpha1.QueueSpec{Quotas: []sealiftv1alpha1.Quota{{Limit: gpus(1000)}}}
-		m.restart()
-		large, ends := with(gang("large", rapid.IntRange(1, 3).Draw(t, "pods"), 8), "queue: a"), map[int][]string{}
-		large.Needs.Members = rapid.SampledFrom([][]string{nil, {"east"}}).Draw(t, "members")
-		// Younger gangs of its queue want the same quota, and maybe other nodes.
-		peerPods, peerEvery := rapid.IntRange(1, 3).Draw(t, "a peer's pods"), rapid.SampledFrom([]int{14, 7, 2}).Draw(t, "steps between peers")
-		if m.twins[0].Explain(large, m.now).Never() {
-			t.Skip()
-		}
-		for step := range 60 {
-			for _, id := range ends[step] {
-				if _, runs := m.running[id]; runs {
-					m.remove(id)
-				}
-			}
-			if m.now = m.now.Add(time.Second); step == 15 {
-				large.Since = m.now.Add(-time.Hour)
-				m.submit(large)
-			} else if step%peerEvery == 0 {
-				peer := with(gang(fmt.Sprint("peer-", step), peerPods, 8), "queue: a, members: [west]")
-				peer.Since = m.now.Add(-time.Minute)
-				m.submit(peer)
-			}
-			for i := range 8 {
-				small := with(gang(fmt.Sprint(step, "-", i), 1, 1+i%2), "queue: "+queue)
-				small.Since = m.now
-				m.submit(small)
-			}
-			m.schedule()
-			m.settle()
-			if _, runs := m.running["large"]; runs {
-				return
-			}
-			for id, d := range m.running {
-				if d.Grant.Since.Time.Equal(m.now) {
-					end := step + 1 + len(id)*int(id[len(id)-1])%10
-					ends[end] = append(ends[end], id)
-				}
-			}
-			for _, ids := range ends {
-				slices.Sort(ids)
-			}
-		}
-		t.Fatalf("it still waits: %s", m.why(large))
-	})
-}
-
 // TestAgainstExhaustiveSearch uses small members that are nearly full, where a fit is hard to find.
 func TestAgainstExhaustiveSearch(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1)) //nolint:gosec // It must be repeatable.

@@ -28,6 +28,14 @@ func (s *Scheduler) protect(w *waiter, t *trial) bool {
 	return false
 }
 
+// handOn holds room for the gang that an earmark's owner has just gone before. With other node rules, it could
+// have none while that earmark lay on its nodes, and the owner's next rival would lay another there.
+func (s *Scheduler) handOn(w *waiter, t *trial) {
+	if first := s.overtaken(w.class.queue, w, t); first != nil && first.class.rivalry != w.class.rivalry {
+		s.holdRoomFor(first)
+	}
+}
+
 // overtaken finds a queue's first gang that a plan would set back, and that no room is held for.
 func (s *Scheduler) overtaken(q *queue, w *waiter, t *trial) *waiter {
 	var first *waiter
@@ -126,16 +134,22 @@ func (m *member) readyFor(s size) int64 {
 func (s *Scheduler) markOn(w *waiter, m *member) bool {
 	c := w.class
 	terms := terms{gang: &w.Gang, queue: c.queue, view: viewVacated}
-	rival := c.queue.rival(c)
-	if rival != nil {
+	if rival := c.queue.rival(c); rival != nil {
 		terms.lifted = []*earmark{rival}
 	}
 	t := s.attempt(c, m, terms)
+	// If it must, it takes the nodes that are held for its juniors.
+	for _, e := range c.queue.earmarks {
+		if !t.fits() && e.member == m && !e.firm && senior(w, e.owner) && !slices.Contains(terms.lifted, e) {
+			terms.lifted = append(terms.lifted, e)
+			t = s.attempt(c, m, terms)
+		}
+	}
 	if !t.fits() {
 		return false
 	}
-	if rival != nil {
-		s.unmark(rival)
+	for _, e := range terms.lifted {
+		s.unmark(e)
 	}
 	s.mark(w, t, s.quotaAllows(w), false)
 	w.earmark.checkedAt = s.clock
