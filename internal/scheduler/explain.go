@@ -44,6 +44,8 @@ type Verdict struct {
 	Shortfall Shortfall
 	// HeldFor is the gang that the room is held for, with ObstacleHeld.
 	HeldFor *Gang
+	// Behind says that HeldFor is ahead of the gang in their queue.
+	Behind bool
 	// Holding says that room on this member is held for the gang itself.
 	Holding bool
 }
@@ -180,8 +182,8 @@ func (s *Scheduler) verdict(w *waiter, m *member) Verdict {
 		return v
 	}
 	if s.fit(l, m, unheld).fits() {
-		at := slices.IndexFunc(unheld.lifted, func(e *earmark) bool { return !slices.Contains(entitled.lifted, e) })
-		v.Obstacle, v.HeldFor = ObstacleHeld, new(unheld.lifted[max(at, 0)].owner.Gang)
+		holder := s.inTheWay(l, m, entitled, unheld.lifted).owner
+		v.Obstacle, v.HeldFor, v.Behind = ObstacleHeld, new(holder.Gang), holder.class.queue == c.queue && inLine(holder, w) < 0
 		return v
 	}
 
@@ -203,4 +205,18 @@ func (s *Scheduler) verdict(w *waiter, m *member) Verdict {
 		v.Obstacle, v.Shortfall = ObstacleRoom, t.shortfall()
 	}
 	return v
+}
+
+// inTheWay lifts one earmark after another, and gives the one that lets a gang fit. With all of them lifted, it must.
+func (s *Scheduler) inTheWay(l *layout, m *member, terms terms, held []*earmark) *earmark {
+	last := len(held) - 1
+	for _, e := range held[:last] {
+		if slices.Contains(terms.lifted, e) {
+			continue
+		}
+		if terms.lifted = append(slices.Clip(terms.lifted), e); s.fit(l, m, terms).fits() {
+			return e
+		}
+	}
+	return held[last]
 }

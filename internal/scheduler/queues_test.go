@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
+	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
 )
 
 func decode[T any](text string) T {
@@ -108,6 +109,22 @@ func TestRoomIsHeldForALargeGang(t *testing.T) {
 	s.Remove("quick")
 	s.Remove("b")
 	want(t, placed(s), "large[[{east-3 1} {east-2 1}]]")
+}
+
+func TestTheReasonNamesTheGangWhoseRoomIsInTheWay(t *testing.T) {
+	s := label(east(nil, "other", "{}"), "rack", "a", "a", "b", "b")
+	on := func(rack string, g Gang) Gang {
+		g.Sets[0].ReplicaRequirements.NodeClaim = &workv1alpha2.NodeClaim{NodeSelector: map[string]string{"rack": rack}}
+		return g
+	}
+	for _, rack := range []string{"a", "b"} {
+		placed(s, on(rack, gang("running-"+rack, 1, 8)))
+		want(t, placed(s, on(rack, gang("large-"+rack, 2, 8)), on(rack, gang("small-"+rack, 1, 1))), "")
+	}
+	for _, rack := range []string{"a", "b"} {
+		want(t, reason(s, on(rack, gang("small-"+rack, 1, 1))), "its room is held for team/large-"+rack+", which is ahead in line")
+		want(t, reason(s, on(rack, with(gang("neighbour", 1, 1), "queue: other"))), "its room is held for team/large-"+rack)
+	}
 }
 
 func TestQuotaIsHeldForALargeGang(t *testing.T) {

@@ -161,10 +161,14 @@ func (v Verdict) reason(mayName func(*Gang) bool) string {
 	case ObstacleQuota:
 		return v.Shortfall.ofQuota(v.Detail, v.Never)
 	case ObstacleHeld:
+		holder := "another job"
 		if mayName != nil && mayName(v.HeldFor) {
-			return "its room is held for " + v.HeldFor.Namespace + "/" + v.HeldFor.Name + ", which is ahead in line"
+			holder = v.HeldFor.Namespace + "/" + v.HeldFor.Name
 		}
-		return "its room is held for another job, which is ahead in line"
+		if v.Behind {
+			holder += ", which is ahead in line"
+		}
+		return "its room is held for " + holder
 	case ObstacleGrowth:
 		return "has room once its autoscaler has added nodes"
 	case ObstacleNone:
