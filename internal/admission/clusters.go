@@ -22,6 +22,7 @@ import (
 	clusterv1beta1 "sealift.dev/sealift/api/cluster/v1beta1"
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	"sealift.dev/sealift/internal/clusterapi"
+	"sealift.dev/sealift/internal/document"
 	"sealift.dev/sealift/internal/provision"
 	"sealift.dev/sealift/internal/topology"
 )
@@ -129,4 +130,12 @@ func (v *validator) checkClusterLabels(ctx context.Context, who authenticationv1
 		errs = append(errs, field.Invalid(field.NewPath("metadata", "name"), cluster.Name, "must be a DNS label of at most 48 characters, to be a member's"))
 	}
 	return errs
+}
+
+// checkCatalog refuses one that the hub could not read. Its CRD makes the other checks.
+func checkCatalog(_ context.Context, request admission.Request) admission.Response {
+	if err := document.Unmarshal(request.Object.Raw, &sealiftv1alpha1.InstanceCatalog{}); err != nil {
+		return admission.Errored(http.StatusBadRequest, err)
+	}
+	return admission.Allowed("")
 }

@@ -2,7 +2,6 @@ package admission
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"net/http"
 
@@ -12,6 +11,7 @@ import (
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
+	"sealift.dev/sealift/internal/document"
 	"sealift.dev/sealift/internal/provision"
 	"sealift.dev/sealift/internal/scheduler"
 )
@@ -19,7 +19,7 @@ import (
 // checkQueue refuses a Queue that makes no sense.
 func checkQueue(_ context.Context, request admission.Request) admission.Response {
 	var queue sealiftv1alpha1.Queue
-	if err := json.Unmarshal(request.Object.Raw, &queue); err != nil {
+	if err := document.Unmarshal(request.Object.Raw, &queue); err != nil {
 		return admission.Errored(http.StatusBadRequest, err)
 	}
 	return respond(&queue, append(scheduler.CheckQueue(queue.Spec), provision.Check(queue.Spec.Provisioning)...))

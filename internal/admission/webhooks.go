@@ -29,6 +29,7 @@ import (
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
 	"sealift.dev/sealift/internal/clusterapi"
 	"sealift.dev/sealift/internal/controller"
+	"sealift.dev/sealift/internal/document"
 	"sealift.dev/sealift/internal/install"
 	"sealift.dev/sealift/internal/lifecycle"
 	"sealift.dev/sealift/internal/module"
@@ -46,6 +47,7 @@ func Webhooks(hub controller.Hub, clusters *clusterapi.Source, sources module.Al
 		"/mutate-plain":        v.claim,
 		"/validate-plain":      v.checkPlain,
 		"/validate-queue":      checkQueue,
+		"/validate-catalog":    checkCatalog,
 		"/mutate-policy":       completePolicy,
 		"/validate-policy":     v.checkPolicy,
 		"/validate-binding":    v.checkBinding,
@@ -93,7 +95,7 @@ func patchTo(request admission.Request, object client.Object) admission.Response
 
 // decode leaves old as it is for a creation.
 func decode(request admission.Request, object, old client.Object) error {
-	if err := json.Unmarshal(request.Object.Raw, object); err != nil || request.Operation == admissionv1.Create {
+	if err := document.Unmarshal(request.Object.Raw, object); err != nil || request.Operation == admissionv1.Create {
 		return err
 	}
 	return json.Unmarshal(request.OldObject.Raw, old)

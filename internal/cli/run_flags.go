@@ -133,9 +133,9 @@ func (f *runFlags) parseAmounts() (model string, err error) {
 	}
 	gpus, countErr := strconv.ParseUint(count, 10, 16)
 	check(f.gpus == "" || (countErr == nil && (gpus > 0 || model == "") && amount(gpu, count)), "gpus", f.gpus, "must be N or MODEL:N, such as 8 or h100:8")
-	check(f.cpu == "" || amount(corev1.ResourceCPU, f.cpu), "cpu", f.cpu, "must be a number, such as 8, 0.5 or 500m")
+	check(f.cpu == "" || amount(corev1.ResourceCPU, f.cpu), "cpu", f.cpu, "must be a number, such as 8, 0.5 or 500m, up to 1P")
 	// 64 would be bytes, and 512m half of one.
-	check(f.memory == "" || (amount(corev1.ResourceMemory, f.memory) && f.Resources.Memory().Value() >= 1<<20), "memory", f.memory, "must be an amount with its unit, such as 512Mi or 64Gi")
+	check(f.memory == "" || (amount(corev1.ResourceMemory, f.memory) && f.Resources.Memory().Value() >= 1<<20), "memory", f.memory, "must be an amount with its unit, such as 512Mi or 64Gi, up to 1P")
 	for _, text := range f.resources {
 		name, number, _ := strings.Cut(text, "=")
 		_, given := f.Resources[corev1.ResourceName(name)]

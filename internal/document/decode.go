@@ -18,6 +18,9 @@ import (
 
 // Decode fills a struct. A field that it lacks is an error, and all such are reported together.
 func (d Document) Decode(into any) error {
+	if path, found := findEndless(d.JSON, into); found {
+		return d.Errorf(path, "%w", ErrEndless)
+	}
 	unknown, err := kjson.UnmarshalStrict(d.JSON, into)
 	target := reflect.TypeOf(into).Elem()
 	if err != nil {
@@ -36,6 +39,9 @@ func (d Document) Decode(into any) error {
 
 // DecodeKnown fills a struct, and passes over the fields that it lacks.
 func (d Document) DecodeKnown(into any) error {
+	if path, found := findEndless(d.JSON, into); found {
+		return d.Errorf(path, "%w", ErrEndless)
+	}
 	if err := kjson.UnmarshalCaseSensitivePreserveInts(d.JSON, into); err != nil {
 		return d.located(reflect.TypeOf(into).Elem(), err)
 	}

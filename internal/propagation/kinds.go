@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 
+	"sealift.dev/sealift/internal/document"
 	"sealift.dev/sealift/internal/workload"
 )
 
@@ -58,7 +59,7 @@ func as[T any](object *unstructured.Unstructured, path ...string) T {
 	var typed T
 	value, _, _ := unstructured.NestedFieldNoCopy(object.Object, path...)
 	text, _ := json.Marshal(value)
-	_ = json.Unmarshal(text, &typed)
+	_ = document.Unmarshal(text, &typed)
 	return typed
 }
 

@@ -34,6 +34,7 @@ import (
 	clusterv1beta1 "sealift.dev/sealift/api/cluster/v1beta1"
 	localv1alpha1 "sealift.dev/sealift/api/local/v1alpha1"
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
+	"sealift.dev/sealift/internal/document"
 	"sealift.dev/sealift/internal/limits"
 	"sealift.dev/sealift/internal/scheduler"
 	"sealift.dev/sealift/internal/topology"
@@ -111,7 +112,11 @@ func (f providerFields) nodeLabels() labels.Set {
 
 // Stated reads a class's annotation.
 func Stated(class *clusterv1beta1.ClusterClass) (stated sealiftv1alpha1.Machines, err error) {
-	err = yaml.UnmarshalStrict([]byte(class.Annotations[sealiftv1alpha1.MachinesAnnotation]), &stated)
+	text := []byte(class.Annotations[sealiftv1alpha1.MachinesAnnotation])
+	asJSON, _ := yaml.YAMLToJSON(text) // The strict reading says what else is wrong.
+	if err = document.Unmarshal(asJSON, &sealiftv1alpha1.Machines{}); !errors.Is(err, document.ErrEndless) {
+		err = yaml.UnmarshalStrict(text, &stated)
+	}
 	for _, name := range slices.Sorted(maps.Keys(stated.Workers)) {
 		if !slices.Contains(topology.WorkerClasses(class), name) {
 			err = fmt.Errorf("the class has no worker class %s", name)

@@ -2,22 +2,20 @@ package workload
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
-)
 
-// endless matches a quantity such as 1e999999999. Kubernetes writes one out in full to round or compare it, which takes minutes or more.
-var endless = regexp.MustCompile(`^\s*[\d.+-]*[eE][+-]?\d{4,}\s*$`)
+	"sealift.dev/sealift/internal/document"
+)
 
 // amountFields hold a quantity, or a map of them, in a pod's spec.
 var amountFields = []string{"requests", "limits", "overhead", "sizeLimit", "divisor"}
 
 // ParseAmount reads a quantity that a pod could ask for.
 func ParseAmount(text string) (resource.Quantity, error) {
-	if !endless.MatchString(text) {
+	if !document.IsEndless(text) {
 		if amount, err := resource.ParseQuantity(text); err == nil && amount.Sign() >= 0 && amount.Cmp(resource.MustParse("1P")) <= 0 {
 			return amount, nil
 		}
@@ -29,7 +27,7 @@ func ParseAmount(text string) (resource.Quantity, error) {
 func endlessAmount(value any, isAmount bool) string {
 	switch value := value.(type) {
 	case string:
-		if isAmount && endless.MatchString(value) {
+		if isAmount && document.IsEndless(value) {
 			return value
 		}
 	case []any:

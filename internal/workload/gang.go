@@ -12,6 +12,7 @@ import (
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
+	"sealift.dev/sealift/internal/document"
 )
 
 var (
@@ -89,7 +90,7 @@ func (g *Gang) parseComponent(index int, path *field.Path) field.ErrorList {
 		return field.ErrorList{field.Invalid(template, field.OmitValueType{}, "must be a manifest with an apiVersion and a kind")}
 	}
 	if amount := endlessAmount(c.Object.Object, false); amount != "" {
-		return field.ErrorList{field.Invalid(template, amount, "a quantity's exponent can have three digits at most")}
+		return field.ErrorList{field.Invalid(template, amount, document.ErrEndless.Error())}
 	}
 	if c.kind = kindOf(c.Object); c.kind.complete != nil {
 		c.kind.complete(c.Object.Object)

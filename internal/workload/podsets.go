@@ -11,6 +11,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	workloadv1beta2 "sealift.dev/sealift/api/workload/v1beta2"
+	"sealift.dev/sealift/internal/document"
 )
 
 // parsePodSets settles a component's pod sets from what it declares and what its kind implies.
@@ -131,5 +132,5 @@ func convert(from, to any) error {
 	if err != nil {
 		return err
 	}
-	return json.Unmarshal(data, to)
+	return document.Unmarshal(data, to)
 }

@@ -143,10 +143,14 @@ func TestQueuesPauseAndBadOnesAreRefused(t *testing.T) {
 		"quotas: [{guaranteed: {cpu: 2}, limit: {cpu: 1}}]":                 "is above its limit of 1",
 		"quotas: [{limit: {cpu: -1}}]":                                      "cannot be negative",
 		"namespaceSelector: {matchExpressions: [{key: a, operator: Like}]}": "not a valid selector operator",
-		"minRuntime: soon": "must be a duration",
+		"minRuntime: soon":                        "must be a duration",
+		`quotas: [{limit: {cpu: "1e999999999"}}]`: "spec.quotas[0].limit.cpu: a quantity's exponent",
+		`budget: {usd: "1e-999999999"}`:           "spec.budget.usd: a quantity's exponent",
 	} {
 		w.refused(w.fleet.Kubectl(w.Context(), "hub", "{apiVersion: sealift.dev/v1alpha1, kind: Queue, metadata: {name: bad}, spec: {"+spec+"}}", "apply", "-f", "-"), words)
 	}
+	w.refused(w.fleet.Kubectl(w.Context(), "hub", `{apiVersion: sealift.dev/v1alpha1, kind: InstanceCatalog, metadata: {name: bad},
+		spec: {cloud: local, source: none, asOf: "2026-12-01", instanceTypes: [{name: a, capacity: {cpu: "1e-999999999"}}]}}`, "apply", "-f", "-"), "capacity.cpu: a quantity's exponent")
 	wrapper := build.Wrapper("kueued", build.Pod("kueued", roomy.on(beta), build.RunFor("1h")))
 	wrapper.Labels = map[string]string{sealiftv1alpha1.KueueQueueLabel: "on-hold", sealiftv1alpha1.KueuePriorityClassLabel: "batch"}
 	w.contains(w.try(wrapper, "--dry-run").Stderr, "names on-hold, and there is no such Queue")

@@ -87,6 +87,12 @@ webhooks:
     matchConditions:
       - name: not-the-hub
         expression: {{ include "sealift.notTheHub" . }}
+  - {{ include "sealift.webhook" (dict "root" $ "name" "catalogs" "path" "/validate-catalog") }}
+    rules:
+      - {apiGroups: [sealift.dev], apiVersions: ["*"], resources: [instancecatalogs], operations: [CREATE, UPDATE]}
+    matchConditions:
+      - name: something-to-check
+        expression: oldObject == null || object.spec != oldObject.spec
   {{- if not $karmada }}
   - {{ include "sealift.webhook" (dict "root" $ "name" "policies" "path" "/validate-policy") }}
     rules:
