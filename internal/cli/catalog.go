@@ -125,6 +125,9 @@ func (a *app) readCatalog(f importFlags) (*sealiftv1alpha1.InstanceCatalog, erro
 			a.tell("%s: %d.", note.text, note.count)
 		}
 	}
+	if list.Warning != "" {
+		a.tell("%s", list.Warning)
+	}
 	return &sealiftv1alpha1.InstanceCatalog{ObjectMeta: metav1.ObjectMeta{Name: cmp.Or(f.name, strings.ToLower(strings.TrimSuffix(spec.Cloud+"-"+f.region, "-")))}, Spec: spec}, nil
 }
 

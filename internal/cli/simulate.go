@@ -109,7 +109,11 @@ func (a *app) readScenario(f simulateFlags) (simulate.Scenario, error) {
 		f.recipe.Queues = append(f.recipe.Queues, q.Name)
 	}
 	readTrace := func(file string, data []byte) ([]simulate.Job, error) {
-		return simulate.ReadTrace(file, data, f.recipe.Queues)
+		jobs, warning, err := simulate.ReadTrace(file, data, f.recipe.Queues)
+		if warning != "" {
+			a.tell("%s", warning)
+		}
+		return jobs, err
 	}
 	s.Jobs, err = parseFile(a.readTable, f.trace, readTrace, func() ([]simulate.Job, error) {
 		if f.recipe.GPUs = simulate.GPUs(s.Fleet); len(s.Queues) == 0 {

@@ -37,6 +37,7 @@ func TestEveryWayToSaveAFileReadsTheSame(t *testing.T) {
 		"UTF-16":            utf16,
 		"Windows line ends": "name: a/é\r\ntags:\r\n  x.y: z\r\n",
 		"empty documents":   "---\n# nothing\n---\n" + plain + "---\n",
+		"two files, joined": "\ufeff# nothing\n---\n\ufeff" + plain,
 		"a merged key":      "<<: {name: other}\n" + plain,
 		"JSON with tabs":    "{\n\t\"name\": \"a\\/\\u00e9\",\n\t\"tags\": {\"x.y\": \"z\"}\n}",
 	} {

@@ -59,7 +59,14 @@ var (
 	summary       = regexp.MustCompile(`(?i)^((grand |sub-?)?totals?|sum|average):?$`)
 	oneHour       = regexp.MustCompile(`^(|(1 ?|per |/)?(h|hr|hrs|hour|hours|hourly))$`)
 	otherCurrency = regexp.MustCompile(`(?i)[^\P{Sc}$]|[a-rt-z]\$`)
+	currencyName  = regexp.MustCompile(`\b(EUR|GBP|JPY|CNY|INR|CHF|CAD|AUD|[Ee]uros?)\b`)
+	dollars       = regexp.MustCompile(`(?i)usd|us ?\$|us dollar`)
 )
+
+// namesOtherCurrency is false of a title such as "Converted from EUR to USD".
+func namesOtherCurrency(title string) bool {
+	return (currencyName.MatchString(title) || otherCurrency.MatchString(title)) && !dollars.MatchString(title)
+}
 
 // name gives each heading its column. It is nil for a line that is no header.
 func name(written []string) []string {

@@ -22,29 +22,40 @@ type List struct {
 	Types []sealiftv1alpha1.InstanceType
 	// OtherTerms counts the rows that were left out as not on demand by the hour, or not for shared Linux machines. Unpriced counts those with no price.
 	OtherTerms, Unpriced int
+	// Warning is that of package sheet.
+	Warning string
 }
 
 type reader struct {
 	List
 	region string
 	types  map[string]*sealiftv1alpha1.InstanceType
+	marks  decimalMarks
 }
 
 // Read keeps only the prices of one region, if that is given. A list that names no region needs one.
 func Read(file string, data []byte, region string) (*List, error) {
 	r := &reader{region: region, types: map[string]*sealiftv1alpha1.InstanceType{}}
 	var first []string
+	// foreign is a title that names another currency.
+	var foreign string
 	found := false
-	err := sheet.Format{Row: r.take, Notes: true, Header: func(written []string) ([]string, error) {
+	warning, err := sheet.Format{Row: r.take, Notes: true, Header: func(written []string) ([]string, error) {
 		names := name(written)
+		if title := strings.Join(written, " "); names == nil && !found && namesOtherCurrency(title) {
+			foreign = strings.TrimSpace(title)
+		}
 		if found = found || names != nil; len(written) > len(first) {
 			first = written
 		}
 		if at := slices.Index(names, colPrice); at >= 0 && otherCurrency.MatchString(written[at]) {
 			return nil, fmt.Errorf("its prices are in %q, and must be US dollars", written[at])
+		} else if at >= 0 && foreign != "" && !slices.Contains(names, colCurrency) && !dollars.MatchString(written[at]) {
+			return nil, fmt.Errorf("its title is %q, and its prices must be US dollars", foreign)
 		}
 		return names, nil
 	}}.Read(file, data)
+	r.Warning = warning
 	for _, name := range slices.Sorted(maps.Keys(r.types)) {
 		r.Types = append(r.Types, *r.types[name])
 	}
@@ -88,7 +99,7 @@ func (r *reader) take(row map[string]string) error {
 		return nil
 	}
 	capacity, err := readCapacity(row)
-	if err != nil {
+	if err := cmp.Or(err, r.marks.see(row)); err != nil {
 		return err
 	}
 	t := cmp.Or(r.types[row[colName]], &sealiftv1alpha1.InstanceType{Name: row[colName], HourlyUSD: map[string]sealiftv1alpha1.Price{}})

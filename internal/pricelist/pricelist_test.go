@@ -19,7 +19,7 @@ func read(text, region string) string {
 	for _, t := range list.Types {
 		parts = append(parts, fmt.Sprint(t.Name, " ", t.Capacity.Cpu(), " ", t.Capacity.Memory(), " ", new(t.Capacity[workload.GPU]), " ", t.HourlyUSD))
 	}
-	return strings.Join(parts, "; ")
+	return strings.Join(parts, "; ") + list.Warning
 }
 
 func TestAListAsPeopleSaveIt(t *testing.T) {
@@ -31,6 +31,9 @@ func TestAListAsPeopleSaveIt(t *testing.T) {
 		"decimal commas":      "sep=;\nPrices for December;;;;;\nInstance type;Region;vCPU;Memory (GB);GPU count;Price/hr\nbig;eu;96;1152,0;8;32,7726 $\n",
 		"notes around it":     "Prices, for December\nname;region;Virtual CPUs;RAM;GPU;GPU Count;Disk;price\nbig;eu;96;1152;A100;8;2.5\" SSD;32,7726\nbig;us;96;1152;A100;8;;Contact sales\nTotal;;192;2304;;16;;32,7726\nAll without tax\n",
 		"semicolons in cells": "name,region,cpu,memory,gpus,price,notes\nbig,eu,96,1152,8,32.7726,NVLink; EFA\nbig,eu,96,1152,8,32.7726,NVMe; EBS\n",
+		"a thousands point":   "name;region;cpu;memory;gpus;price\nbig;eu;96;1.152,0;8;32,7726\n",
+		"a title in quotes":   "\"GPU\" prices, from EUR to USD\n[Internal]\nname,region,cpu,memory,gpus,price\nbig,eu,96,1152,8,32.7726\n",
+		"numbered rows":       "[May] prices\n#,name,region,cpu,memory,gpus,price\n1,big,eu,96,1152,8,32.7726\n",
 		"UTF-16":              utf16,
 		"an offer file": "\"FormatVersion\",\"v1.0\"\nTermType,Unit,PricePerUnit,Currency,Location,Region Code,Instance Type,vCPU,Memory,GPU,Tenancy,Operating System\n" +
 			"OnDemand,Hrs,32.7726000000,USD,Europe,eu,big,96,1152 GiB,8,Shared,Linux\nReserved,Hrs,20,USD,Europe,eu,big,96,1152 GiB,8,Shared,Linux\nOnDemand,Hrs,40,USD,Europe,eu,big,96,1152 GiB,8,Shared,Windows\n",
@@ -69,6 +72,11 @@ func TestWhatIsLeftOpenIsNeverGuessed(t *testing.T) {
 		{"name,price,gpu\na,1,4090\n", "eu", "must be their number"},
 		{"name,price,gpu\na,1,40GB A100 x 8\n", "eu", "must be their number"},
 		{"name,price,location\na,1,US East (Ohio)\n", "", "must be the code that a class uses"},
+		{"name;memory;price\na;1.152;98,32\n", "eu", `list:2: "1.152" could be read two ways, since "98,32" has a decimal comma`},
+		{"name;memory;price\na;1.024 GiB;9\nb;1;0,125\n", "eu", `list:3: "1.024 GiB" could be read two ways`},
+		{"name;memory;price\na;1,152 GiB;1.006\n", "eu", "a 0 1152Gi 0 map[eu:1.006]"},
+		{"All prices in EUR\nname,price\na,1\n", "eu", `list:2: its title is "All prices in EUR", and its prices must be US dollars`},
+		{"name;region;price\na;eu;1\nb,eu,2\nNo tax, ever\n", "eu", "another separator: 1, from list:3."},
 		{"", "eu", "it needs a column"},
 	} {
 		if got := read(c.text, c.region); !strings.Contains(got, c.want) {

@@ -32,7 +32,10 @@ func FuzzTrace(f *testing.F) {
 	f.Add("December\nDuration;CPU;Memory\n1e3;500m;16Gi\n;;\n")
 	f.Add(`[{"duration": "90m", "pods": 2}, {"duration": 1, "memory": "1e30"}]`)
 	f.Fuzz(func(t *testing.T, text string) {
-		read := func(text string) ([]Job, error) { return ReadTrace("trace", []byte(text), []string{"research"}) }
+		read := func(text string) ([]Job, error) {
+			jobs, _, err := ReadTrace("trace", []byte(text), []string{"research"})
+			return jobs, err
+		}
 		jobs, err := read(text)
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), "trace:") {

@@ -29,7 +29,7 @@ func play(t *testing.T, nodes string, policy Policy, jobs []Job, queues ...seali
 
 func trace(t *testing.T, text string) []Job {
 	t.Helper()
-	jobs, err := ReadTrace("trace", []byte(text), nil)
+	jobs, _, err := ReadTrace("trace", []byte(text), nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -95,6 +95,8 @@ func TestTraceFormats(t *testing.T) {
 		"\ufeffPods; GPUs; Duration; Max runtime\r\n2.0; 8; 1h30m; 7200\r\n;;;\r\n",
 		"pods,gpus,duration,max_runtime,\r2,8,5400,2h,\r",
 		"Jobs of December,,,\nExported on Monday, by the batch team\n\npods,gpus,duration,max_runtime\n2,8,90m,2h\n",
+		"[May] jobs\npods,gpus,duration,max_runtime\n2,8,90m,2h\n",
+		"Jobs on \"east\"\n\"Unclosed\npods,gpus,duration,max_runtime\n2,8,90m,2h\n",
 		"# a comment\npods,gpus,duration,max_runtime,user\n\n2,8,90m,2h,\n",
 		`{"pods": 2, "gpus": 8, "duration": "90m", "maxRuntime": 7200, "user": null}` + "\n\n",
 	} {
@@ -113,14 +115,23 @@ func TestBadRowsNameTheirLine(t *testing.T) {
 		"durration\n1":                        `trace: no line names its columns: "durration" is not a column of a trace; the nearest is duration`,
 		`{"durration": 1}`:                    `trace:1: "durration" is not a column of a trace`,
 		"PK\x03\x04\x14\x00":                  "trace: it is a binary file, such as a workbook",
+		"On \"east\"\nduration,pods\n1,0":     `trace:3: pods is "0"`,
+		"name,duration\n#1,5\n":               "trace: it holds no jobs. Lines that look like rows",
 		"duration\nNaN":                       `trace:2: duration is "NaN"`,
 		"queue,duration\nResearch,1":          `trace:2: there is no queue "Research"; the nearest is research`,
 		"pods\n1":                             "trace:2: duration must be given",
 		"{\"duration\": 1}\n{\"duration\": 1": "trace:2: each line must be one JSON object",
 		"duration\n":                          "trace: it holds no jobs",
 	} {
-		if _, err := ReadTrace("trace", []byte(text), []string{"research"}); err == nil || !strings.HasPrefix(err.Error(), want) {
+		if _, _, err := ReadTrace("trace", []byte(text), []string{"research"}); err == nil || !strings.HasPrefix(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
+	}
+}
+
+func TestACommentThatLooksLikeARowIsPointedOut(t *testing.T) {
+	jobs, warning, err := ReadTrace("trace", []byte("# names, times\nname,duration\na,1\n# a remark\n#b,1\n\"#c\",1\n#d,1\n"), nil)
+	if err != nil || len(jobs) != 2 || jobs[1].Name != "#c" || !strings.HasSuffix(warning, ": 2, from trace:5.") {
+		t.Errorf("got %v, the warning %q and the error %v", jobs, warning, err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -72,14 +73,13 @@ func readTime(text string, into *time.Duration) error {
 }
 
 // ReadTrace reads CSV with a header, or one JSON object to a line. It returns the jobs in the order of their submission.
-// A row may name the default queue, or one of queues.
-func ReadTrace(file string, data []byte, queues []string) ([]Job, error) {
+// A row may name the default queue, or one of queues. The warning is that of package sheet.
+func ReadTrace(file string, data []byte, queues []string) (jobs []Job, warning string, err error) {
 	queues = append(slices.Clone(queues), sealiftv1alpha1.DefaultQueue)
-	var jobs []Job
 	// stray is why the first line that was passed over is no header.
 	var stray error
 	headed := false
-	err := sheet.Format{Header: func(record []string) ([]string, error) {
+	warning, err = sheet.Format{Header: func(record []string) ([]string, error) {
 		header, err := readHeader(record)
 		if isTitle(record) {
 			stray = cmp.Or(stray, err)
@@ -101,14 +101,14 @@ func ReadTrace(file string, data []byte, queues []string) ([]Job, error) {
 	}}.Read(file, data)
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, "", err
 	case !headed && stray != nil:
-		return nil, fmt.Errorf("%s: no line names its columns: %w", file, stray)
+		return nil, "", fmt.Errorf("%s: no line names its columns: %w", file, stray)
 	case len(jobs) == 0:
-		return nil, fmt.Errorf("%s: it holds no jobs", file)
+		return nil, "", errors.New(strings.TrimSuffix(file+": it holds no jobs. "+warning, ". "))
 	}
 	slices.SortStableFunc(jobs, func(a, b Job) int { return cmp.Compare(a.Submit, b.Submit) })
-	return jobs, nil
+	return jobs, warning, nil
 }
 
 // column finds the one that a heading means: "Max runtime" and "maxRuntime" are both max_runtime.
