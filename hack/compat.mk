@@ -9,4 +9,4 @@ test-compat: build terraform ## Fail on a change that would break a user of the 
 # The fleet runs under a host name of its own, since Kubernetes stores that.
 compat-save: test-compat ## At a release, save a fleet and renew the baselines; needs Linux
 	unshare --map-root-user --uts sh -c 'hostname sealift && go test -count=1 -run "^TestSave$$" ./test/compat -save-with "$(abspath $(RELEASE_BIN))"'
-	go test -count=1 -run '^Test(GoAPI|CRDs|Commands|JSON)$$' ./test/compat -renew
+	go test -count=1 -run '^Test(GoAPI|CRDs|Commands|JSON|Stored)$$' ./test/compat -renew
