@@ -201,7 +201,7 @@ func jobsCrossACut(w world) {
 		restart = s.run(failsOver("restart", sealiftv1alpha1.FailoverRestart, podSpec("volumes: [{name: a, configMap: {name: settings}}]")))
 		exclusive, never = s.run(failsOver("exclusive", sealiftv1alpha1.FailoverExclusive)), s.run(failsOver("never", sealiftv1alpha1.FailoverNever))
 		rooted, either = s.run(failsOver("rooted", sealiftv1alpha1.FailoverRestart, mounts("checkpoints"))), s.run(failsOver("either", sealiftv1alpha1.FailoverRestart, mounts("mirrored")))
-		orphan = s.run(failsOver("orphan", sealiftv1alpha1.FailoverExclusive))
+		orphan = s.run(failsOver("orphan", sealiftv1alpha1.FailoverRestart))
 		short = s.run(build.Wrapper("short", build.Job("short", 1, build.GPUs(1), build.Script(fmt.Sprintf("echo ran >> '%s'; %s", runs, script)))))
 		s.put("hub", build.Deployment("web", 2, build.GPUs(1)), policyFor("apps/v1", "Deployment", "web", "placement: {"+soon+aggregated+"}"),
 			build.Deployment("single", 1, build.GPUs(1)), policyFor("apps/v1", "Deployment", "single", "failover: {cluster: {purgeMode: Directly}}, placement: {"+soon+aggregated+"}"))
@@ -210,6 +210,12 @@ func jobsCrossACut(w world) {
 		}
 		web.placed("member1=2 ").has("{.status.availableReplicas}", "2")
 		single.placed("member1=1 ").has("{.status.availableReplicas}", "1")
+	})
+	// A job that becomes Exclusive as it runs must be so to its Work, which may outlive it.
+	w.kubectl("hub", "annotate", "--overwrite", "appwrapper", "orphan", sealiftv1alpha1.FailoverAnnotation+"="+string(sealiftv1alpha1.FailoverExclusive))
+	w.eventually(func() error {
+		graces := w.kubectl("hub", "get", "works", "-n", "karmada-es-"+one, "-o", `jsonpath={range .items[*]}{.metadata.annotations.resourcebinding\.karmada\.io/name}={.metadata.annotations.sealift\.dev/force-after} {end}`)
+		return testfleet.Lacks(graces, "orphan-appwrapper="+sealiftv1alpha1.ForceNever)
 	})
 	checkpoints := s.thing("persistentvolumeclaim", "checkpoints").has(`{.metadata.annotations.sealift\.dev/pinned-to} {.status.phase}`, "member1 Bound")
 	data := checkpoints.on(one).read("{.metadata.uid}")

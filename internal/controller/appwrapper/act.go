@@ -129,6 +129,10 @@ func (r *reconciler) actOnWork(ctx context.Context, j *job, decision lifecycle.D
 		}
 		return r.Delete(ctx, j.work)
 	case lifecycle.WorkKeep:
+		// The Work is all that says how to treat the pods if the wrapper goes without its finalizer.
+		if j.work != nil {
+			return r.Annotate(ctx, j.work, sealiftv1alpha1.ForceAfterAnnotation, forceAfter(j))
+		}
 	}
 	return nil
 }
