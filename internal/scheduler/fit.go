@@ -60,6 +60,8 @@ type trial struct {
 	short  *podSet
 	// contested says that a pod could stray into room that a starting gang holds.
 	contested bool
+	// charged says that the plan is in the ledger already.
+	charged bool
 }
 
 type share struct {

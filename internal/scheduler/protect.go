@@ -31,6 +31,7 @@ func (s *Scheduler) protect(w *waiter, t *trial) bool {
 // handOn holds room for the gang that an earmark's owner has just gone before. With other node rules, it could
 // have none while that earmark lay on its nodes, and the owner's next rival would lay another there.
 func (s *Scheduler) handOn(w *waiter, t *trial) {
+	t.charged = true
 	if first := s.overtaken(w.class.queue, w, t); first != nil && first.class.rivalry != w.class.rivalry {
 		s.holdRoomFor(first)
 	}
@@ -68,13 +69,20 @@ func (q *queue) rival(c *class) *earmark {
 
 // setsBack reports whether a plan takes something that a class is then short of: on a node that it may use, or from its queue's limit.
 func (t *trial) setsBack(c *class) bool {
+	// left is what remains once the plan has had its part.
+	left := func(free, taken int64) int64 {
+		if t.charged {
+			return free
+		}
+		return free - taken
+	}
 	if c.queue == t.queue && t.queue.limited {
 		for dim, amount := range c.total {
 			var taken int64
 			for _, set := range t.sets {
 				taken += set.request.at(dim) * int64(set.count)
 			}
-			if amount > 0 && taken > 0 && slices.ContainsFunc(t.queue.quotas, func(q *quota) bool { return terms{queue: t.queue}.headroom(q, dim)-taken < amount }) {
+			if amount > 0 && taken > 0 && slices.ContainsFunc(t.queue.quotas, func(q *quota) bool { return left(terms{queue: t.queue}.headroom(q, dim), taken) < amount }) {
 				return true
 			}
 		}
@@ -86,7 +94,7 @@ func (t *trial) setsBack(c *class) bool {
 					continue
 				}
 				for dim, taken := range t.sets[i].request {
-					if taken > 0 && share.node.free.at(dim)-taken*int64(share.pods) < set.request.at(dim)*min(int64(set.count), share.node.shape.allocatable.holds(set.request)) {
+					if taken > 0 && left(share.node.free.at(dim), taken*int64(share.pods)) < set.request.at(dim)*min(int64(set.count), share.node.shape.allocatable.holds(set.request)) {
 						return true
 					}
 				}
