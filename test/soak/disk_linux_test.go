@@ -49,19 +49,20 @@ func onSmallDisk(t *testing.T, test func(disk)) {
 	t.Logf("%s", output)
 }
 
-// fill takes all the room but a few pages.
+// fill takes all the room but a few pages. It may be called again.
 func (d disk) fill(sparePages int) {
-	file, err := os.Create(filepath.Join(d.dir, "ballast"))
+	file, err := os.OpenFile(filepath.Join(d.dir, "ballast"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	testfleet.Check(d.t, err)
 	defer file.Close()
-	var size int
-	for chunk, n := make([]byte, 1<<20), 0; err == nil; size += n {
-		n, err = file.Write(chunk)
+	for chunk := make([]byte, 1<<20); err == nil; {
+		_, err = file.Write(chunk)
 	}
 	if !errors.Is(err, syscall.ENOSPC) {
 		d.t.Fatal(err)
 	}
-	testfleet.Check(d.t, file.Truncate(int64(size-sparePages*os.Getpagesize())))
+	info, err := file.Stat()
+	testfleet.Check(d.t, err)
+	testfleet.Check(d.t, file.Truncate(info.Size()-int64(sparePages*os.Getpagesize())))
 }
 
 func (d disk) free() { testfleet.Check(d.t, os.Remove(filepath.Join(d.dir, "ballast"))) }
@@ -75,8 +76,10 @@ func (d disk) wantBlamed(f *testfleet.Fleet, result testfleet.Result) {
 }
 
 // submitUntilRefused gives etcd more than its files have room for. The jobs are suspended, and deleted afterwards.
-func submitUntilRefused(r *run) (result testfleet.Result) {
+func (d disk) submitUntilRefused(r *run) (result testfleet.Result) {
 	for i := 0; i < 200 && result.Code == 0; i++ {
+		// An etcd that restarts gives back its spare log file, which has room for them all.
+		d.fill(0)
 		j := job{name: fmt.Sprint("bulky", len(r.jobs)), namespace: "default", fate: cancelled}
 		wrapper := build.Wrapper(j.name, build.Job(j.name, 1, build.Script(strings.Repeat("#", 100_000))))
 		wrapper.Spec.Suspend = true
@@ -98,14 +101,12 @@ func TestFullDisk(t *testing.T) {
 
 		r.logf("the disk fills under a running fleet, and is freed")
 		r.check(r.submit(t.Context(), dice(1), jobs[:len(jobs)/2]))
-		d.fill(0)
-		d.wantBlamed(f, submitUntilRefused(r))
+		d.wantBlamed(f, d.submitUntilRefused(r))
 		d.free()
 
 		r.check(r.submit(t.Context(), dice(1), jobs[len(jobs)/2:]))
 		r.logf("the disk fills again, and the fleet is stopped")
-		d.fill(0)
-		d.wantBlamed(f, submitUntilRefused(r))
+		d.wantBlamed(f, d.submitUntilRefused(r))
 		f.Must(t, "down")
 		d.wantBlamed(f, f.Run("up"))
 		d.free()
