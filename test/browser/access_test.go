@@ -67,6 +67,8 @@ func TestTheMapNamesJobsOnlyToThoseWhoMaySeeThem(t *testing.T) {
 	w.kubectl("create", "clusterrolebinding", "planner", "--clusterrole=sealift-fleet-view", "--user=planner")
 	pointAtTheNode := func(tab Tab) {
 		tab.Shows(".legend", "default 3")
+		// The legend needs only the nodes. The maps wait for the members too.
+		tab.Until("document.querySelector('node-map')")
 		Eval[bool](tab, "!document.querySelector('node-map').focus()")
 		tab.Shows("node-map", "east-1", "8 of 8 GPUs free · H100")
 		tab.Press(kb.ArrowRight)
