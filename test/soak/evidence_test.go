@@ -92,7 +92,20 @@ func (r *run) explain(e audit.Evidence) {
 	for _, v := range found[:min(len(found), 8)] {
 		described := r.fleet.Run("describe", "-n", r.jobs[v.Job].namespace, v.Job)
 		r.logf("%s\nsubmitted: %+v\npods: %+v\n%s", v, r.jobs[v.Job], slices.DeleteFunc(slices.Clone(e.Pods), func(pod audit.Pod) bool { return pod.Job != v.Job }), described)
+		r.logf("on its members as its pods were created: %+v", beside(e.Pods, v.Job))
 	}
+}
+
+// beside gives the other jobs' pods that had room on a member when a pod of one job came there.
+func beside(pods []audit.Pod, job string) (others []audit.Pod) {
+	for _, other := range pods {
+		if other.Job != job && slices.ContainsFunc(pods, func(own audit.Pod) bool {
+			return own.Job == job && own.Member == other.Member && other.Created < own.Created && (other.Ended == 0 || other.Ended > own.Created)
+		}) {
+			others = append(others, other)
+		}
+	}
+	return others
 }
 
 func (r *run) serving() map[string]int {
