@@ -25,10 +25,18 @@ func IsEndless(amount string) bool { return endless.MatchString(amount) }
 
 // Unmarshal is encoding/json's, for text from a user that may hold quantities.
 func Unmarshal(text []byte, into any) error {
+	if err := CheckAmounts(text, into); err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into)
+}
+
+// CheckAmounts refuses JSON that would put an endless quantity into a value. It leaves the value as it is.
+func CheckAmounts(text []byte, into any) error {
 	if path, found := findEndless(text, into); found {
 		return fmt.Errorf("%s: %w", path, ErrEndless)
 	}
-	return json.Unmarshal(text, into)
+	return nil
 }
 
 // findEndless looks only where the type has a quantity: elsewhere 1e34567 may be a commit's hash.

@@ -114,7 +114,7 @@ func (f providerFields) nodeLabels() labels.Set {
 func Stated(class *clusterv1beta1.ClusterClass) (stated sealiftv1alpha1.Machines, err error) {
 	text := []byte(class.Annotations[sealiftv1alpha1.MachinesAnnotation])
 	asJSON, _ := yaml.YAMLToJSON(text) // The strict reading says what else is wrong.
-	if err = document.Unmarshal(asJSON, &sealiftv1alpha1.Machines{}); !errors.Is(err, document.ErrEndless) {
+	if err = document.CheckAmounts(asJSON, &stated); err == nil {
 		err = yaml.UnmarshalStrict(text, &stated)
 	}
 	for _, name := range slices.Sorted(maps.Keys(stated.Workers)) {

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	clusterv1beta1 "sealift.dev/sealift/api/cluster/v1beta1"
+	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	"sealift.dev/sealift/internal/provision"
 	"sealift.dev/sealift/internal/topology"
 	"sealift.dev/sealift/test/build"
@@ -65,5 +66,13 @@ func TestTheAWSSampleHasTheTypesThatItsPatchesGive(t *testing.T) {
 	f := setupOf(t, strings.Join(text, "\n")).Library().Place(cluster, nil).Footprint
 	if got, want := fmt.Sprint(f.Cloud, " ", f.Region, " ", f.Nodes, f.Unknown), "aws eu-west-1 map[m5.large:3 p4d.24xlarge:2]"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestAClassCannotStateAnEndlessQuantity(t *testing.T) {
+	class := &clusterv1beta1.ClusterClass{}
+	class.Annotations = map[string]string{sealiftv1alpha1.MachinesAnnotation: `workers: {w: {capacity: {cpu: "1e999999999"}}}`}
+	if _, err := provision.Stated(class); err == nil || !strings.Contains(err.Error(), "workers.w.capacity.cpu: a quantity's exponent") {
+		t.Errorf("got %v", err)
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -104,8 +103,10 @@ func ReadTrace(file string, data []byte, queues []string) (jobs []Job, warning s
 		return nil, "", err
 	case !headed && stray != nil:
 		return nil, "", fmt.Errorf("%s: no line names its columns: %w", file, stray)
+	case len(jobs) == 0 && warning != "":
+		return nil, "", fmt.Errorf("%s: it holds no jobs. %s", file, warning)
 	case len(jobs) == 0:
-		return nil, "", errors.New(strings.TrimSuffix(file+": it holds no jobs. "+warning, ". "))
+		return nil, "", fmt.Errorf("%s: it holds no jobs", file)
 	}
 	slices.SortStableFunc(jobs, func(a, b Job) int { return cmp.Compare(a.Submit, b.Submit) })
 	return jobs, warning, nil
