@@ -257,6 +257,7 @@ func (r *run) schedule() bool {
 		if r.podsOn(p.node.name) > share(r.plan, p.node.name) {
 			r.strayed = true
 			r.m.w.note(strayed, p.api.Name)
+			r.m.w.checkStray(r, p.node)
 		}
 	}
 	return true

@@ -67,6 +67,42 @@ func (w *world) checkRoom() {
 	}
 }
 
+// checkStray asks whether a pod that was bound beyond its plan has taken the room of pods that have yet to start.
+// One goes to the plan's last node only when another of its nodes has been lost or taken, which the hub cannot foresee.
+func (w *world) checkStray(stray *run, n *node) {
+	if n.name == stray.plan[len(stray.plan)-1].Node {
+		return
+	}
+	awaited := 0
+	for _, j := range w.jobs {
+		if b := w.bindings.get(j.name); j != stray.job && b != nil && b.Plan != nil {
+			awaited += j.gpus * unboundOn(n, b, j.runs)
+		}
+	}
+	if free := stray.m.free(n) + n.intruding; awaited > free {
+		w.violate(roomOnce, "%s has strayed to node %s, which leaves %d GPUs for pods that were given %d", stray.job.name, n.name, free, awaited)
+	}
+}
+
+// unboundOn counts the pods that a binding plans for a node, and that have never had one.
+func unboundOn(n *node, b *binding.Gang, runs []*run) int {
+	planned := share(b.Plan[0], n.name)
+	at := slices.IndexFunc(runs, func(r *run) bool { return r.attempt == b.Attempt })
+	if at < 0 {
+		return planned
+	}
+	unbound := 0
+	for _, p := range runs[at].pods {
+		switch p.node {
+		case nil:
+			unbound++
+		case n:
+			planned--
+		}
+	}
+	return max(min(planned, unbound), 0)
+}
+
 func everyJob(*job) bool { return true }
 
 func (w *world) left(m *member, n *node, counts func(*job) bool) int {

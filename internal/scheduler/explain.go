@@ -172,7 +172,7 @@ func (s *Scheduler) verdict(w *waiter, m *member) Verdict {
 	idle := terms{gang: &w.Gang, queue: c.queue, view: viewIdle}
 	v.Fits, v.Holding = c.pods, w.earmark != nil && w.earmark.member == m
 	if t := s.fit(l, m, entitled); t.fits() {
-		if t.contested || s.crowded(c, m) {
+		if len(t.rivals) > 0 || s.crowded(c, m) {
 			v.Obstacle = ObstacleSettling
 		}
 		return v

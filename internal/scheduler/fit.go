@@ -32,6 +32,8 @@ type terms struct {
 	lifted []*earmark
 	// avoided nodes are left out.
 	avoided sets.Set[string]
+	// wary also leaves out the nodes with a rival that has stalled.
+	wary bool
 	// pooled stands in for the member's nodes, for the pod sets that suit it.
 	pooled []*node
 	// only, if set, is all the nodes that there are.
@@ -58,8 +60,8 @@ type trial struct {
 	// placed counts pods, and short is the first set that lacked room.
 	placed int32
 	short  *podSet
-	// contested says that a pod could stray into room that a starting gang holds.
-	contested bool
+	// rivals must have their pods bound before the plan is safe.
+	rivals []*tenant
 	// charged says that the plan is in the ledger already.
 	charged bool
 }
@@ -251,35 +253,28 @@ func (t *trial) place(set *podSet) {
 		if pods == 0 {
 			continue
 		}
+		if t.wary && slices.ContainsFunc(t.rivalsOn(n, set, pods, pods < left), t.s.stalled) {
+			continue
+		}
 		alone := nb != nil && nb.add(n, nb.own)
 		if alone {
 			pods = 1
 		}
 		left -= pods
-		if t.take(set, n, pods, alone || left == 0); left == 0 {
+		if t.take(set, n, pods, !alone && left > 0); left == 0 {
 			return
 		}
 	}
 	t.short = cmp.Or(t.short, set)
 }
 
-// take does not look for contest on a node that is settled: the last of a set, or one that can have only one of its pods.
-func (t *trial) take(set *podSet, n *node, pods int32, settled bool) {
+// take adds a share to the plan. more says that others of the set would go to that node if they could.
+func (t *trial) take(set *podSet, n *node, pods int32, more bool) {
 	before := t.s.dims.tierOf(n.shape, t.touch(n).room)
 	t.spend(set, n, pods)
 	t.plan[set.index] = append(t.plan[set.index], share{n, pods})
 	t.cost.add(n.shape.devices, before, set.devices == 0, t.s.dims.deviceCount(n.room), n.room.at(dimCPU))
-	if settled || t.view != viewNow || t.s.BindsAtOnce {
-		return
-	}
-	// The member's scheduler fills every node but the last as far as it can, and it does not know of reservations.
-	rest := slices.Clone(n.room)
-	for _, o := range n.occupants {
-		if o.reserved && o.tenant.starting && t.sees(o) {
-			rest = rest.add(o.request, int64(o.count))
-		}
-	}
-	t.contested = t.contested || rest.holds(set.request) > n.room.holds(set.request)
+	t.rivals = append(t.rivals, t.rivalsOn(n, set, pods, more)...)
 }
 
 func (t *trial) spend(set *podSet, n *node, pods int32) {

@@ -132,11 +132,10 @@ func (s *Scheduler) RemovePod(member string, uid types.UID) {
 // follow moves a tenant's reservations as its pods come and go.
 func (s *Scheduler) follow(t *tenant, pod *occupant, delta int32) {
 	m, freed := t.member, delta < 0
-	if t.held() && pod.set >= 0 && pod.set < len(t.sets) {
-		set := t.sets[pod.set]
+	if set := t.setOf(pod); set != nil {
 		before := set.reservedOn(pod.node.name)
 		set.bound[pod.node.name] += delta
-		t.starting = false
+		t.starting, set.awaited = false, min(set.awaited, max(set.awaited-delta, 0))
 		t.reserve()
 		// A pod that comes or goes where it was planned trades places with its reservation, and frees nothing.
 		freed = set.reservedOn(pod.node.name) != before-delta || m.awaitsBinds
@@ -158,8 +157,18 @@ type heldSet struct {
 	plan         []sealiftv1alpha1.NodeShare
 	reservations []*occupant // one for each share
 	bound        map[string]int32
+	// awaited counts down as its pods are bound. Those that end later do not raise it again.
+	awaited int32
 	// outline is nil for the devices that the pods share.
 	outline *corev1.PodSpec
+}
+
+// setOf is nil for an occupant of no tenant or no pod set, and once the tenant holds no room.
+func (t *tenant) setOf(o *occupant) *heldSet {
+	if t == nil || !t.held() || o.set < 0 || o.set >= len(t.sets) {
+		return nil
+	}
+	return t.sets[o.set]
 }
 
 func (set *heldSet) reservedOn(node string) int32 {

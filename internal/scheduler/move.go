@@ -26,9 +26,7 @@ func (s *Scheduler) Relocate(next Gang, from string, now time.Time) (Decision, b
 			if m == old.member || !m.usable() {
 				continue
 			}
-			if t := try(w.class, m, base); t.fits() && (t.contested || s.crowded(w.class, m)) {
-				m.awaitsBinds = true
-			} else if t.fits() && (best == nil || t.cost.less(best.cost)) {
+			if t := try(w.class, m, base); t.fits() && !s.mustSettle(w.class, t) && (best == nil || t.cost.less(best.cost)) {
 				best = t
 			}
 		}

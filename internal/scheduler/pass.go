@@ -177,9 +177,9 @@ func (p *pass) try(w *waiter, failedAt uint64) bool {
 	switch {
 	case t == nil:
 		return !p.gentle && (w.earmark == nil || !w.earmark.firm) && p.preempt(w, members, reach)
-	case t.contested || p.crowded(c, t.member):
+	case p.mustSettle(c, t):
 		// It is worth the moment's wait: a worse plan could cost a large gang its whole nodes.
-		c.settling, t.member.awaitsBinds = true, true
+		c.settling = true
 		return false
 	case w.earmark == nil && p.protect(w, t):
 	case p.passesOver(w):

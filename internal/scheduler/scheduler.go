@@ -130,6 +130,12 @@ func (s *Scheduler) SetSuspects(nodes []sealiftv1alpha1.NodeRef) {
 // Wake is when Schedule must be called even if nothing has changed; zero for never.
 func (s *Scheduler) Wake() time.Time { return s.wake }
 
+func (s *Scheduler) wakeBy(when time.Time) {
+	if s.wake.IsZero() || when.Before(s.wake) {
+		s.wake = when
+	}
+}
+
 // refresh moves the waiters whose queue or priority has changed, and has all tried again.
 func (s *Scheduler) refresh() {
 	if len(s.unplanned) > 0 {

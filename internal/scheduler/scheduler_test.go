@@ -98,6 +98,7 @@ func TestPacking(t *testing.T) {
 	want(t, placed(s, gang("a", 1, 1), gang("b", 1, 1), gang("c", 3, 2)), "a[[{west-1 1}]]b[[{west-1 1}]]")
 	// Until those are bound, the member could put two of c's pods on their node.
 	s.SetPod("west", Pod{UID: "a", Node: "west-1", Request: gpus(1), Gang: "a"})
+	s.SetPod("west", Pod{UID: "b", Node: "west-1", Request: gpus(1), Gang: "b"})
 	want(t, placed(s), "c[[{west-1 1} {west-2 2}]]")
 	want(t, placed(s, gang("d", 2, 8)), "d[[{east-1 1} {east-2 1}]]")
 }

@@ -37,7 +37,7 @@ func (t trial) search() *trial {
 	t.placed = 0
 	for _, set := range t.order {
 		for _, share := range found[set.index] {
-			t.take(set, share.node, share.pods, true)
+			t.take(set, share.node, share.pods, false)
 		}
 	}
 	return &t

@@ -17,9 +17,6 @@ import (
 	workv1alpha2 "sealift.dev/sealift/api/work/v1alpha2"
 )
 
-// settling bounds how long others wait for pods that were just sent to a member.
-const settling = 5 * time.Second
-
 // Service is one replica of a propagated workload. Its pods are no gang: they are not
 // steered, never preempt and are never preempted. They share the ledger and the queues.
 type Service struct {
@@ -258,9 +255,8 @@ func (s *Scheduler) binding(m *member, tenants []*tenant) bool {
 		if t.devices > 0 && s.now.Before(until) && slices.ContainsFunc(t.sets, func(set *heldSet) bool {
 			return slices.ContainsFunc(set.reservations, func(o *occupant) bool { return o.count > 0 })
 		}) {
-			if m.awaitsBinds = true; s.wake.IsZero() || until.Before(s.wake) {
-				s.wake = until
-			}
+			m.awaitsBinds = true
+			s.wakeBy(until)
 			return true
 		}
 	}

@@ -104,9 +104,14 @@ func (s *Scheduler) hold(gang *Gang, d *demand, m *member, plan sealiftv1alpha1.
 	}
 	t.starting = !s.BindsAtOnce
 	for _, pod := range t.pods {
-		if pod.set >= 0 && pod.set < len(t.sets) {
-			t.sets[pod.set].bound[pod.node.name]++
+		if set := t.setOf(pod); set != nil {
+			set.bound[pod.node.name]++
 			t.starting = false
+		}
+	}
+	for _, set := range t.sets {
+		if !s.BindsAtOnce {
+			set.awaited = set.unbound()
 		}
 	}
 	t.devices, t.slot, m.tenants = s.dims.deviceCount(t.total), len(m.tenants), append(m.tenants, t)

@@ -30,8 +30,8 @@ func (s *Scheduler) candidates(w *waiter, m *member, guaranteed bool) []victim {
 		}
 		if safe := t.grant.Since.Add(t.queue.spec.MinRuntime.Duration); !s.now.Before(safe) {
 			candidates = append(candidates, v)
-		} else if s.wake.IsZero() || safe.Before(s.wake) {
-			s.wake = safe
+		} else {
+			s.wakeBy(safe)
 		}
 	}
 	slices.SortFunc(candidates, cheaper)

@@ -101,6 +101,40 @@ func TestPreemptedGangIsWithdrawnWhole(t *testing.T) {
 	})
 }
 
+var spilling = newPool("spilling", 2, 8)
+
+// Both pods of a gang go to its first node if that has emptied since the plan. A job that was given that room would be left without.
+func TestRoomThatAStartingGangMayTakeIsNotGiven(t *testing.T) {
+	onEachSort(t, func(w world, member string) {
+		on, nodes := spilling.on(member), strings.Fields(w.kubectl(member, "get", "nodes", "-l", "pool=spilling", "-o", "jsonpath={.items[*].metadata.name}"))
+		halfFill := func(node string) *corev1.Pod {
+			pod := build.Pod("on-"+node, on, build.GPUs(4), build.RunFor("1h"))
+			pod.Namespace, pod.Spec.NodeName = "default", node
+			w.eventually(func() error { return w.fleet.Client(w, member).Create(w.Context(), pod) })
+			return pod
+		}
+		ending, _ := halfFill(nodes[0]), halfFill(nodes[1])
+		whole := build.Wrapper("whole-"+member, build.Pod("whole", on, build.GPUs(8)))
+		w.eventually(func() error { return testfleet.Lacks(w.try(whole, "--dry-run").Stdout, "8 GPUs are free") })
+
+		name, gate := "spills-"+member, func(t *corev1.PodTemplateSpec) {
+			t.Spec.SchedulingGates = []corev1.PodSchedulingGate{{Name: "example.com/slow"}}
+		}
+		gang := w.submit(build.Wrapper(name, build.Job(name, 2, on, gate, build.GPUs(4), build.RunFor("1h"))))
+		w.eventually(func() error { return testfleet.Lacks(fmt.Sprint(len(gang.podsOn(member))), "2") })
+		w.check(w.fleet.Client(w, member).Delete(w.Context(), ending))
+		small := w.submit(build.Wrapper("small-"+member, build.Pod("small", on, build.GPUs(1), build.RunFor("1h"))))
+		small.says("has room once the pods that were just sent there are bound")
+
+		for _, pod := range gang.podsOn(member) {
+			w.kubectl(member, "patch", "pod", pod.Name, "--type=json", "-p", `[{"op":"remove","path":"/spec/schedulingGates"}]`)
+		}
+		pods := gang.ready(1)
+		equal(w, "the gang's nodes", pods[0].Node+" "+pods[1].Node, nodes[0]+" "+nodes[0])
+		equal(w, "the small job's node", small.ready(1)[0].Node, nodes[1])
+	})
+}
+
 var withDevices = newPool("devices", 1, 0, func(p *fleet.Pool) { p.Devices = []fleet.Devices{{Driver: "fabric.example.com", Count: 2}} })
 
 func TestPodGroupSharesAClaim(t *testing.T) {
