@@ -27,7 +27,8 @@ func (t *tally) add(what string) {
 
 // figures says how much a run has put to the test.
 func (r *run) figures(e audit.Evidence) string {
-	counts := map[string]int{"jobs": len(e.Jobs), "pods": len(e.Pods)}
+	crowded := slices.DeleteFunc(slices.Clone(e.Pods), func(pod audit.Pod) bool { return !pod.Crowded })
+	counts := map[string]int{"jobs": len(e.Jobs), "pods": len(e.Pods), "pods that found their planned room taken": len(crowded)}
 	maps.Copy(counts, r.tally.counts)
 	attempts, first, moved := map[audit.Attempt]bool{}, map[string]string{}, map[string]bool{}
 	for _, o := range e.Objects {

@@ -88,9 +88,17 @@ func (h *history) record(w write) error {
 }
 
 func (h *history) followPod(key string, pod *corev1.Pod, now audit.Revision) {
-	if at, live := h.live[key]; live && h.pods[at].Node != pod.Spec.NodeName {
-		h.pods[at].Node, h.pods[at].Bound = pod.Spec.NodeName, now
+	at, live := h.live[key]
+	if !live {
+		return
 	}
+	known := &h.pods[at]
+	if known.Node != pod.Spec.NodeName {
+		known.Node, known.Bound = pod.Spec.NodeName, now
+	}
+	known.Crowded = known.Crowded || slices.ContainsFunc(pod.Status.Conditions, func(c corev1.PodCondition) bool {
+		return c.Type == corev1.PodScheduled && strings.Contains(c.Message, "Insufficient "+gpu)
+	})
 	// A pod that is being deleted can no longer be bound.
 	if pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed || (pod.DeletionTimestamp != nil && pod.Spec.NodeName == "") {
 		h.end(key, now)

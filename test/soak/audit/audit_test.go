@@ -18,9 +18,9 @@ func sound() Evidence {
 			{a1, "jobs/a", "east", 10}, {a2, "jobs/a", "west", 30}, {b1, "jobs/b", "east", 40},
 		},
 		Pods: []Pod{
-			{a1, "a-0", "east", "e1", 8, 11, 13, 20}, {a1, "a-1", "east", "e2", 8, 12, 14, 21},
-			{a2, "a-0", "west", "w1", 8, 31, 33, 50}, {a2, "a-1", "west", "w2", 8, 32, 34, 51},
-			{b1, "b-0", "east", "e1", 8, 41, 42, 52},
+			{a1, "a-0", "east", "e1", 8, 11, 13, 20, false}, {a1, "a-1", "east", "e2", 8, 12, 14, 21, false},
+			{a2, "a-0", "west", "w1", 8, 31, 33, 50, false}, {a2, "a-1", "west", "w2", 8, 32, 34, 51, false},
+			{b1, "b-0", "east", "e1", 8, 41, 42, 52, false},
 		},
 		Trace: []Line{
 			{a1, 0, Started}, {a1, 1, Started}, {a1, 0, Finished}, {a1, 1, Stopped},
@@ -60,7 +60,7 @@ func TestAtEnd(t *testing.T) {
 		{"a job leaves a copy on a lost member", func(e *Evidence) { e.Limits, e.Pods[1].Ended = nil, 35 }, nil},
 		{"an exclusive job does so", func(e *Evidence) { exclusive(e); e.Pods[1].Ended = 0 },
 			[]string{"doubled: a: attempt 1 on east and attempt 2 on west had pods on nodes at once"}},
-		{"two attempts share a member", func(e *Evidence) { e.Pods = append(e.Pods, Pod{a1, "a-2", "west", "w1", 0, 35, 36, 37}) },
+		{"two attempts share a member", func(e *Evidence) { e.Pods = append(e.Pods, Pod{a1, "a-2", "west", "w1", 0, 35, 36, 37, false}) },
 			[]string{"doubled: a: attempt 2 on west and attempt 1 on west had pods on nodes at once"}},
 		{"an exclusive process outlives its pod", func(e *Evidence) { exclusive(e); e.Trace[3], e.Trace[4] = e.Trace[4], e.Trace[3] },
 			[]string{"doubled: a: attempt 1 still ran after attempt 2 had started"}},

@@ -46,6 +46,8 @@ type Pod struct {
 	Name, Member, Node    string
 	GPUs                  int
 	Created, Bound, Ended Revision
+	// Crowded says that the member's scheduler once found too few GPUs for it on its nodes.
+	Crowded bool
 }
 
 // Object is the creation of one of an attempt's components on a member.
