@@ -205,6 +205,7 @@ func (p *placer) pass(t *task, _ string) error {
 	if !t.triedAll() {
 		return nil
 	}
+	p.core.Advance(t.w.now())
 	p.decideMoves()
 	decisions := t.w.sabotage.schedule(p)
 	for _, decision := range decisions {

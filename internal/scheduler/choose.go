@@ -61,20 +61,12 @@ func (r reach) mightPreempt(m *member) bool {
 
 func (s *Scheduler) mayBorrow(q *queue) bool { return !q.guarantees || s.fairnessOf(q).share > 0 }
 
-// choose finds the best plan in room that exists. It goes round a rival that has stalled, if it can.
+// choose finds the best plan in room that exists: within the guarantee before borrowing, in free
+// room before held room, and off the avoided nodes before on them.
 func (s *Scheduler) choose(w *waiter, members []*member, r reach) *trial {
-	t := s.best(w, members, r, false)
-	if t != nil && slices.ContainsFunc(t.rivals, s.stalled) {
-		return cmp.Or(s.best(w, members, r, true), t)
-	}
-	return t
-}
-
-// best plans within the guarantee before borrowing, in free room before held room, and off the avoided nodes before on them.
-func (s *Scheduler) best(w *waiter, members []*member, r reach, wary bool) *trial {
 	c := w.class
 	for _, guaranteed := range s.modes(c, r) {
-		base := terms{gang: &w.Gang, queue: c.queue, guaranteed: guaranteed, wary: wary}
+		base := terms{gang: &w.Gang, queue: c.queue, guaranteed: guaranteed, wary: true}
 		if w.earmark != nil {
 			base.lifted = []*earmark{w.earmark}
 		}

@@ -171,8 +171,10 @@ func (s *Scheduler) verdict(w *waiter, m *member) Verdict {
 	unheld := terms{gang: &w.Gang, queue: c.queue, lifted: slices.Concat(m.earmarks, slices.DeleteFunc(slices.Clone(c.queue.earmarks), func(e *earmark) bool { return e.member == m }))}
 	idle := terms{gang: &w.Gang, queue: c.queue, view: viewIdle}
 	v.Fits, v.Holding = c.pods, w.earmark != nil && w.earmark.member == m
-	if t := s.fit(l, m, entitled); t.fits() {
-		if len(t.rivals) > 0 || s.crowded(c, m) {
+	if s.fit(l, m, entitled).fits() {
+		wary := entitled
+		wary.wary = true
+		if t := s.fit(l, m, wary); !t.fits() || len(t.contenders) > 0 || s.crowded(c, m) {
 			v.Obstacle = ObstacleSettling
 		}
 		return v

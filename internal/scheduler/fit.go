@@ -32,7 +32,7 @@ type terms struct {
 	lifted []*earmark
 	// avoided nodes are left out.
 	avoided sets.Set[string]
-	// wary also leaves out the nodes with a rival that has stalled.
+	// wary looks for contenders, and leaves out the nodes where one has stalled. It is for a gang that is to start now.
 	wary bool
 	// pooled stands in for the member's nodes, for the pod sets that suit it.
 	pooled []*node
@@ -60,8 +60,8 @@ type trial struct {
 	// placed counts pods, and short is the first set that lacked room.
 	placed int32
 	short  *podSet
-	// rivals must have their pods bound before the plan is safe.
-	rivals []*tenant
+	// contenders must be bound before the plan is safe.
+	contenders []*heldSet
 	// charged says that the plan is in the ledger already.
 	charged bool
 }
@@ -253,28 +253,31 @@ func (t *trial) place(set *podSet) {
 		if pods == 0 {
 			continue
 		}
-		if t.wary && slices.ContainsFunc(t.rivalsOn(n, set, pods, pods < left), t.s.stalled) {
+		contenders := t.contendersFor(n, set, pods, pods < left)
+		if t.blockedBy(contenders) {
 			continue
 		}
-		alone := nb != nil && nb.add(n, nb.own)
-		if alone {
+		if nb != nil && nb.add(n, nb.own) {
 			pods = 1
 		}
 		left -= pods
-		if t.take(set, n, pods, !alone && left > 0); left == 0 {
+		if t.take(set, n, pods, contenders); left == 0 {
 			return
 		}
 	}
 	t.short = cmp.Or(t.short, set)
 }
 
-// take adds a share to the plan. more says that others of the set would go to that node if they could.
-func (t *trial) take(set *podSet, n *node, pods int32, more bool) {
+func (t *trial) take(set *podSet, n *node, pods int32, contenders []*heldSet) {
 	before := t.s.dims.tierOf(n.shape, t.touch(n).room)
 	t.spend(set, n, pods)
 	t.plan[set.index] = append(t.plan[set.index], share{n, pods})
 	t.cost.add(n.shape.devices, before, set.devices == 0, t.s.dims.deviceCount(n.room), n.room.at(dimCPU))
-	t.rivals = append(t.rivals, t.rivalsOn(n, set, pods, more)...)
+	for _, other := range contenders {
+		if !slices.Contains(t.contenders, other) {
+			t.contenders = append(t.contenders, other)
+		}
+	}
 }
 
 func (t *trial) spend(set *podSet, n *node, pods int32) {

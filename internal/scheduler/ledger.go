@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -135,7 +136,7 @@ func (s *Scheduler) follow(t *tenant, pod *occupant, delta int32) {
 	if set := t.setOf(pod); set != nil {
 		before := set.reservedOn(pod.node.name)
 		set.bound[pod.node.name] += delta
-		t.starting, set.awaited = false, min(set.awaited, max(set.awaited-delta, 0))
+		t.starting, set.awaited = false, min(set.awaited, set.unbound())
 		t.reserve()
 		// A pod that comes or goes where it was planned trades places with its reservation, and frees nothing.
 		freed = set.reservedOn(pod.node.name) != before-delta || m.awaitsBinds
@@ -157,8 +158,9 @@ type heldSet struct {
 	plan         []sealiftv1alpha1.NodeShare
 	reservations []*occupant // one for each share
 	bound        map[string]int32
-	// awaited counts down as its pods are bound. Those that end later do not raise it again.
+	// awaited counts down as its pods are bound, since it was placed. Those that end do not raise it again.
 	awaited int32
+	since   time.Time
 	// outline is nil for the devices that the pods share.
 	outline *corev1.PodSpec
 }

@@ -16,7 +16,7 @@ func (s *Scheduler) Relocate(next Gang, from string, now time.Time) (Decision, b
 		return Decision{}, false
 	}
 	w.class = &class{classKey: classKey{queue: old.queue, priority: old.grant.Priority}, demand: s.compile(&w.Gang)}
-	base := terms{gang: &w.Gang, queue: old.queue, gone: []*tenant{old}}
+	base := terms{gang: &w.Gang, queue: old.queue, gone: []*tenant{old}, wary: true}
 	var best *trial
 	for _, try := range []func(*class, *member, terms) *trial{s.attempt, s.growOn} {
 		if best != nil {
@@ -26,7 +26,7 @@ func (s *Scheduler) Relocate(next Gang, from string, now time.Time) (Decision, b
 			if m == old.member || !m.usable() {
 				continue
 			}
-			if t := try(w.class, m, base); t.fits() && !s.mustSettle(w.class, t) && (best == nil || t.cost.less(best.cost)) {
+			if t := try(w.class, m, base); t.fits() && !s.awaitBinds(w.class, t) && (best == nil || t.cost.less(best.cost)) {
 				best = t
 			}
 		}

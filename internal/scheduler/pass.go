@@ -50,10 +50,7 @@ func (p *pass) passesOver(w *waiter) bool {
 func (p *pass) run(now time.Time) []Decision {
 	s := p.Scheduler
 	s.refresh()
-	if s.now = now; !s.wake.IsZero() && !now.Before(s.wake) {
-		s.wake = time.Time{}
-		s.reopenAll()
-	}
+	s.Advance(now)
 	s.passes++
 	s.balance(now)
 	defer s.noteShares()
@@ -129,7 +126,7 @@ func (s *Scheduler) nextClass(q *queue) *class {
 
 func (p *pass) tryClass(c *class) {
 	w := c.head()
-	p.repelled, c.settling = false, false
+	p.repelled = false
 	switch {
 	case p.try(w, max(c.blockedAt, c.group.blockedAt)):
 	case p.repelled && w.likeness != likeness(&w.Gang, true):
@@ -159,6 +156,11 @@ func (p *pass) tryOwners(firm bool) bool {
 // try looks for room that exists, then for room that a pool can add, then for victims. It reports whether it changed anything.
 func (p *pass) try(w *waiter, failedAt uint64) bool {
 	c := w.class
+	// It had room on a member that may not have changed since, and must evict nobody on one that has.
+	settling := w.settling()
+	if *settling {
+		*settling, failedAt = false, 0
+	}
 	reach := p.reachOf(c.queue, c.group.groupKey)
 	reach.owner = w.earmark != nil
 	members := p.reachable[:0]
@@ -177,9 +179,9 @@ func (p *pass) try(w *waiter, failedAt uint64) bool {
 	switch {
 	case t == nil:
 		return !p.gentle && (w.earmark == nil || !w.earmark.firm) && p.preempt(w, members, reach)
-	case p.mustSettle(c, t):
+	case p.awaitBinds(c, t):
 		// It is worth the moment's wait: a worse plan could cost a large gang its whole nodes.
-		c.settling = true
+		*settling = true
 		return false
 	case w.earmark == nil && p.protect(w, t):
 	case p.passesOver(w):

@@ -130,6 +130,15 @@ func (s *Scheduler) SetSuspects(nodes []sealiftv1alpha1.NodeRef) {
 // Wake is when Schedule must be called even if nothing has changed; zero for never.
 func (s *Scheduler) Wake() time.Time { return s.wake }
 
+// Advance tells the time. Once that of Wake has come, whatever did not fit is worth another try.
+func (s *Scheduler) Advance(now time.Time) {
+	if s.now = now; !s.wake.IsZero() && !now.Before(s.wake) {
+		s.wake = time.Time{}
+		s.clock++
+		s.reopenAll()
+	}
+}
+
 func (s *Scheduler) wakeBy(when time.Time) {
 	if s.wake.IsZero() || when.Before(s.wake) {
 		s.wake = when

@@ -36,9 +36,12 @@ func (t trial) search() *trial {
 	t.begin()
 	t.placed = 0
 	for _, set := range t.order {
-		for _, share := range found[set.index] {
-			t.take(set, share.node, share.pods, false)
+		for i, share := range found[set.index] {
+			t.take(set, share.node, share.pods, t.contendersFor(share.node, set, share.pods, i < len(found[set.index])-1))
 		}
+	}
+	if t.blockedBy(t.contenders) {
+		return nil
 	}
 	return &t
 }

@@ -85,7 +85,7 @@ func (s *Scheduler) hold(gang *Gang, d *demand, m *member, plan sealiftv1alpha1.
 	t.user, t.podSets, t.leaving, t.sets, t.total = t.queue.user(gang.Needs.User), len(d.sets), false, nil, nil
 
 	for index, shares := range plan {
-		set := &heldSet{plan: shares, bound: map[string]int32{}}
+		set := &heldSet{plan: shares, bound: map[string]int32{}, since: grant.Since.Time}
 		if index < len(d.sets) {
 			set.request, set.traits, set.outline = d.sets[index].request, d.sets[index].traitsOf(gang), d.sets[index].outline
 		}
@@ -175,6 +175,9 @@ func (s *Scheduler) release(id string) {
 	t.count(-1)
 	t.queue = nil
 	t.reserve()
+	for _, set := range t.sets {
+		set.awaited = 0
+	}
 	last := m.tenants[len(m.tenants)-1]
 	m.tenants[t.slot], last.slot = last, t.slot
 	m.tenants, m.growing = m.tenants[:len(m.tenants)-1], without(m.growing, t)

@@ -72,6 +72,14 @@ func (t *traits) same(other *traits) bool {
 
 func (t *traits) picky() bool { return len(t.ports)+len(t.repels) > 0 }
 
+// keepsApart reports whether two such pods may not share a node. Nil has no traits.
+func (t *traits) keepsApart() (apart bool) {
+	if t != nil {
+		t.clashes(t, func(string) { apart = true })
+	}
+	return apart
+}
+
 func (r repulsion) selects(other *traits) bool {
 	return (r.namespaces == nil || slices.Contains(r.namespaces, other.namespace)) && r.selector.Matches(other.labels)
 }

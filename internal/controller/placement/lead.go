@@ -67,6 +67,7 @@ func (p *Placer) decide() time.Time {
 		return time.Time{}
 	}
 	now := time.Now()
+	p.core.Advance(now)
 	p.decideMoves(now)
 	wake := p.decideServices(now)
 	for _, decision := range p.core.Schedule(now) {
