@@ -3,6 +3,7 @@ package faults
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	sealiftv1alpha1 "sealift.dev/sealift/api/sealift/v1alpha1"
 	"sealift.dev/sealift/internal/binding"
@@ -67,15 +68,19 @@ func (w *world) checkRoom() {
 	}
 }
 
+// guardedFor is how long after a gang's placement another is kept from its nodes, less the second that a stored time may lose.
+const guardedFor = 59 * time.Second
+
 // checkStray asks whether a pod that was bound beyond its plan has taken the room of pods that have yet to start.
 // One goes to the plan's last node only when another of its nodes has been lost or taken, which the hub cannot foresee.
 func (w *world) checkStray(stray *run, n *node) {
-	if n.name == stray.plan[len(stray.plan)-1].Node {
+	own := w.bindings.get(stray.job.name)
+	if n.name == stray.plan[len(stray.plan)-1].Node || own == nil {
 		return
 	}
 	awaited := 0
 	for _, j := range w.jobs {
-		if b := w.bindings.get(j.name); j != stray.job && b != nil && b.Plan != nil {
+		if b := w.bindings.get(j.name); j != stray.job && b != nil && b.Plan != nil && b.Terms().Since.Sub(own.Terms().Since.Time).Abs() < guardedFor {
 			awaited += j.gpus * unboundOn(n, b, j.runs)
 		}
 	}

@@ -66,7 +66,7 @@ func (s *Scheduler) mayBorrow(q *queue) bool { return !q.guarantees || s.fairnes
 func (s *Scheduler) choose(w *waiter, members []*member, r reach) *trial {
 	c := w.class
 	for _, guaranteed := range s.modes(c, r) {
-		base := terms{gang: &w.Gang, queue: c.queue, guaranteed: guaranteed, wary: true}
+		base := terms{gang: &w.Gang, queue: c.queue, guaranteed: guaranteed}
 		if w.earmark != nil {
 			base.lifted = []*earmark{w.earmark}
 		}
@@ -133,7 +133,7 @@ func (s *Scheduler) cheapest(w *waiter, members []*member, r reach, base terms, 
 		if avoiding {
 			terms.avoided = s.avoided(w, m)
 		}
-		if t := s.attempt(w.class, m, terms); t.fits() {
+		if t := s.goRound(s.attempt(w.class, m, terms)); t.fits() {
 			if found++; best == nil || t.cost.less(best.cost) {
 				best = t
 			}
@@ -173,6 +173,7 @@ func (s *Scheduler) avoided(w *waiter, m *member) sets.Set[string] {
 
 // cost is what a plan does to a member's room. Packing keeps whole nodes free for the pods that need a whole node.
 type cost struct {
+	stalled     bool  // it would wait for a contender that has stalled
 	rented      bool  // the member would otherwise shrink
 	stranded    int64 // nodes with devices that get pods without
 	opened      int64 // devices on the whole nodes that it breaks into
@@ -194,6 +195,8 @@ func (c *cost) add(devices int64, from tierKey, strands bool, leftDevices, leftC
 
 func (c cost) less(other cost) bool {
 	switch {
+	case c.stalled != other.stalled:
+		return other.stalled
 	case c.rented != other.rented:
 		return other.rented
 	case c.stranded != other.stranded:

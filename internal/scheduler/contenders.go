@@ -12,22 +12,22 @@ import (
 // a node where either could spill over its plan. The one that was placed first is a contender for that node.
 
 const (
-	// settling is how long pods that were just sent are waited for. After that they have stalled, and their nodes are passed over.
+	// settling is how long pods that were just sent are waited for. After that they have stalled, and other nodes are sought.
 	settling = 5 * time.Second
-	// longestContest ends that too, since some of a gang's pods may be made much later.
-	longestContest = 2 * time.Minute
+	// longestContest ends the wait where there are none, since some of a gang's pods may be made much later.
+	longestContest = time.Minute
 )
 
 // contendersFor lists those that some pods of a set would meet on a node. more says that the set has others for later nodes.
 func (t *trial) contendersFor(n *node, set *podSet, pods int32, more bool) []*heldSet {
-	if !t.wary {
+	if t.view != viewNow {
 		return nil
 	}
-	found := t.s.arriving(n.awaits)
+	found := slices.Clone(t.s.heldUp[n])
 	spills := more && n.couldHoldMore(set.request, set.traitsOf(t.gang), pods)
 	for _, o := range n.occupants {
 		other := o.tenant.setOf(o)
-		if other == nil || other.awaited == 0 || !t.sees(o) || !t.s.now.Before(other.since.Add(longestContest)) || slices.Contains(found, other) {
+		if other == nil || !t.s.contends(other) || !t.sees(o) || slices.Contains(found, other) {
 			continue
 		}
 		// A service's pods keep to no plan; crowded looks after those.
@@ -49,53 +49,56 @@ func (n *node) couldHoldMore(request vector, traits *traits, pods int32) bool {
 	return n.shape.allocatable.holds(request) > int64(pods) && !traits.keepsApart()
 }
 
-// arriving picks the sets that are awaited, and have not stalled.
-func (s *Scheduler) arriving(sets []*heldSet) []*heldSet {
-	return slices.DeleteFunc(slices.Clone(sets), func(set *heldSet) bool { return set.awaited == 0 || s.stalled(set) })
+func (s *Scheduler) contends(set *heldSet) bool {
+	return set.awaited > 0 && s.now.Before(set.since.Add(longestContest))
 }
 
 func (s *Scheduler) stalled(set *heldSet) bool { return !s.now.Before(set.since.Add(settling)) }
 
-// blockedBy reports whether any of some contenders has stalled.
-func (t *trial) blockedBy(contenders []*heldSet) bool {
-	blocked := slices.ContainsFunc(contenders, t.s.stalled)
-	if blocked {
-		t.s.retryAfter(t.member, contenders)
+// goRound replaces a plan that meets a stalled contender with one on the same member that meets none, if there is one.
+func (s *Scheduler) goRound(t *trial) *trial {
+	if !t.fits() || !t.cost.stalled {
+		return t
 	}
-	return blocked
+	terms := t.terms
+	terms.wary = true
+	if round := s.fit(t.layout, t.member, terms); round.fits() {
+		return round
+	}
+	return t
 }
 
-// retryAfter brings another try once some sets are bound, stall or cease to contend.
-func (s *Scheduler) retryAfter(m *member, contenders []*heldSet) {
-	for _, set := range contenders {
-		if m.awaitsBinds = true; s.stalled(set) {
+// mustWait reports whether a plan has to wait for others' pods to be bound.
+func (s *Scheduler) mustWait(c *class, t *trial) bool {
+	return len(t.contenders) > 0 || s.crowded(c, t.member)
+}
+
+// awaitBinds brings another try once a plan's contenders are bound, stall or cease to contend. Whoever else
+// wants its nodes meets the same contenders meanwhile, and so neither takes its room nor makes it wait again.
+func (s *Scheduler) awaitBinds(t *trial) {
+	t.member.awaitsBinds = true
+	for _, set := range t.contenders {
+		if s.stalled(set) {
 			s.wakeBy(set.since.Add(longestContest))
 		} else {
 			s.wakeBy(set.since.Add(settling))
 		}
 	}
-}
-
-// settling is where it is noted that a waiter waits only for others' pods to be bound.
-func (w *waiter) settling() *bool {
-	if w.earmark != nil {
-		return &w.earmark.settling
-	}
-	return &w.class.settling
-}
-
-// awaitBinds holds a plan back if others' pods must be bound first, and reports whether it did. Whoever
-// else wants its nodes then waits for the same pods, and so neither takes its room nor makes it wait again.
-func (s *Scheduler) awaitBinds(c *class, t *trial) bool {
-	if len(t.contenders) == 0 && !s.crowded(c, t.member) {
-		return false
-	}
-	t.member.awaitsBinds = true
-	s.retryAfter(t.member, t.contenders)
 	for _, share := range slices.Concat(t.plan...) {
-		if n := share.node; len(s.arriving(n.awaits)) == 0 {
-			n.awaits = t.contenders
-		}
+		s.heldUp[share.node] = t.contenders
 	}
-	return true
+}
+
+// reopenSettling forgets who waits for binds after any change, so that they are tried afresh and in turn.
+// A try of only the members that have changed would overlook the room that they wait for, and might evict others.
+func (s *Scheduler) reopenSettling() {
+	if s.settlingAt == s.clock {
+		return
+	}
+	for _, c := range s.settling {
+		c.settling = false
+		c.reopenWithOwners()
+	}
+	clear(s.heldUp)
+	s.settling, s.settlingAt = nil, s.clock
 }

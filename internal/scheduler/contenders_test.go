@@ -65,6 +65,41 @@ func TestAGangThatWaitsForBindsIsNotOvertaken(t *testing.T) {
 	}
 }
 
+// heldUp has a gang that waits for the one pod of another to be bound. Its plan has both nodes.
+func heldUp(t *testing.T) *Scheduler {
+	t.Helper()
+	s := join(fresh(), "east", 8, 8)
+	bind(s, "old", "", "east-1", 1)
+	placed(s, gang("small", 1, 1))
+	want(t, placed(s, gang("wide", 3, 4)), "")
+	return s
+}
+
+func TestSlowBindsLetNoJuniorIn(t *testing.T) {
+	s := heldUp(t)
+	want(t, placedAt(s, 30*time.Second, gang("young", 1, 0)), "")
+	bind(s, "small-0", "small", "east-1", 1)
+	want(t, placedAt(s, 31*time.Second), "wide[[{east-1 1} {east-2 2}]]young[[{east-2 1}]]")
+}
+
+func TestNodesAreKeptOnlyFromJuniorsAndOnlyWhileTheGangWaits(t *testing.T) {
+	want(t, placed(heldUp(t), with(gang("urgent", 1, 8), "priorityClass: high")), "urgent[[{east-2 1}]]")
+
+	s := heldUp(t)
+	want(t, placed(s, gang("young", 1, 8)), "")
+	s.Remove("wide")
+	want(t, placed(s), "young[[{east-2 1}]]")
+}
+
+func TestRoomIsHeldForAGangThatLostItWhileItWaitedForBinds(t *testing.T) {
+	s := heldUp(t)
+	want(t, placed(s, with(gang("urgent", 1, 8), "priorityClass: high")), "urgent[[{east-2 1}]]")
+	bind(s, "small-0", "small", "east-1", 1)
+	want(t, placed(s, gang("young", 1, 4)), "")
+	s.Remove("urgent")
+	want(t, placed(s), "wide[[{east-1 1} {east-2 2}]]")
+}
+
 func TestAGangThatWaitsForBindsEvictsNobody(t *testing.T) {
 	s := join(join(fresh(), "east", 8, 8), "west", 8)
 	bind(s, "old", "", "east-1", 3)
@@ -74,8 +109,7 @@ func TestAGangThatWaitsForBindsEvictsNobody(t *testing.T) {
 	want(t, placed(s, gang("wide", 2, 4)), "")
 	s.RemovePod("west", "brief")
 	want(t, placed(s), "")
-	bind(s, "small-0", "small", "east-1", 1)
-	want(t, placed(s), "wide[[{east-1 1} {east-2 1}]]")
+	want(t, placedAt(s, 5*time.Second), "wide[[{east-2 2}]]")
 }
 
 func TestAPlanFromTheSearchWaitsToo(t *testing.T) {
@@ -126,10 +160,10 @@ func TestAMoverIsTriedAgainOnceAContenderStalls(t *testing.T) {
 func TestAContenderIsNotAwaitedForEver(t *testing.T) {
 	s := spreadOut(t, 8, 8)
 	want(t, placedAt(s, 5*time.Second, gang("small", 1, 1)), "")
-	want(t, fmt.Sprint(s.Wake().Sub(epoch)), "2m0s")
+	want(t, fmt.Sprint(s.Wake().Sub(epoch)), "1m0s")
 	e := s.Explain(gang("asked", 1, 1), epoch.Add(5*time.Second))
 	want(t, e.Member+e.Verdicts[0].Reason(nil), settlingReason)
-	want(t, placedAt(s, 2*time.Minute), "small[[{east-1 1}]]")
+	want(t, placedAt(s, time.Minute), "small[[{east-1 1}]]")
 }
 
 func TestAGangThatCannotSpillIsNoContender(t *testing.T) {

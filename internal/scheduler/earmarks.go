@@ -27,8 +27,6 @@ type earmark struct {
 	awaited []*tenant
 	// doubtful says that one of its nodes has changed, or has got someone else's pod.
 	doubtful bool
-	// settling says that its gang waits only for others' pods to be bound.
-	settling bool
 	// When its gang was last tried, and its member last found able to hold it.
 	triedAt, checkedAt uint64
 

@@ -122,7 +122,7 @@ func (s *Scheduler) Explain(gang Gang, now time.Time) Explanation {
 	}
 	switch {
 	case c.hindrance.Sort != notHindered:
-	case w.earmark != nil && w.earmark.firm:
+	case w.earmark != nil && w.earmark.firm && !c.settling:
 		e.Leaving = max(len(w.earmark.member.leaving), 1)
 	case s.waiting[gang.ID] == nil:
 		e.Member, e.Victims = s.foresee(w)
@@ -148,8 +148,8 @@ func (s *Scheduler) foresee(w *waiter) (string, int) {
 		t = s.grow(w, members)
 	}
 	if t != nil {
-		// Placing it might first make room be held for a gang that is ahead of it.
-		if len(t.lifted) == 0 && s.overtaken(w.class.queue, w, t) != nil {
+		// It might wait long for others' binds, or placing it might first make room be held for a gang that is ahead of it.
+		if t.cost.stalled || (len(t.lifted) == 0 && s.overtaken(w.class.queue, w, t) != nil) {
 			return "", 0
 		}
 		return t.member.Name, 0
@@ -171,10 +171,8 @@ func (s *Scheduler) verdict(w *waiter, m *member) Verdict {
 	unheld := terms{gang: &w.Gang, queue: c.queue, lifted: slices.Concat(m.earmarks, slices.DeleteFunc(slices.Clone(c.queue.earmarks), func(e *earmark) bool { return e.member == m }))}
 	idle := terms{gang: &w.Gang, queue: c.queue, view: viewIdle}
 	v.Fits, v.Holding = c.pods, w.earmark != nil && w.earmark.member == m
-	if s.fit(l, m, entitled).fits() {
-		wary := entitled
-		wary.wary = true
-		if t := s.fit(l, m, wary); !t.fits() || len(t.contenders) > 0 || s.crowded(c, m) {
+	if t := s.goRound(s.fit(l, m, entitled)); t.fits() {
+		if s.mustWait(c, t) {
 			v.Obstacle = ObstacleSettling
 		}
 		return v

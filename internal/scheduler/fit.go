@@ -32,7 +32,7 @@ type terms struct {
 	lifted []*earmark
 	// avoided nodes are left out.
 	avoided sets.Set[string]
-	// wary looks for contenders, and leaves out the nodes where one has stalled. It is for a gang that is to start now.
+	// wary also leaves out the nodes where a contender has stalled.
 	wary bool
 	// pooled stands in for the member's nodes, for the pod sets that suit it.
 	pooled []*node
@@ -254,7 +254,7 @@ func (t *trial) place(set *podSet) {
 			continue
 		}
 		contenders := t.contendersFor(n, set, pods, pods < left)
-		if t.blockedBy(contenders) {
+		if t.wary && slices.ContainsFunc(contenders, t.s.stalled) {
 			continue
 		}
 		if nb != nil && nb.add(n, nb.own) {
@@ -275,7 +275,7 @@ func (t *trial) take(set *podSet, n *node, pods int32, contenders []*heldSet) {
 	t.cost.add(n.shape.devices, before, set.devices == 0, t.s.dims.deviceCount(n.room), n.room.at(dimCPU))
 	for _, other := range contenders {
 		if !slices.Contains(t.contenders, other) {
-			t.contenders = append(t.contenders, other)
+			t.contenders, t.cost.stalled = append(t.contenders, other), t.cost.stalled || t.s.stalled(other)
 		}
 	}
 }

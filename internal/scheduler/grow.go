@@ -95,7 +95,7 @@ func (m *member) grown(p *pool, pods int32, idle bool) []*node {
 
 // grow finds the first pool, by member, that could hold a gang.
 func (s *Scheduler) grow(w *waiter, members []*member) *trial {
-	base := terms{gang: &w.Gang, queue: w.class.queue, wary: true}
+	base := terms{gang: &w.Gang, queue: w.class.queue}
 	if w.earmark != nil {
 		if base.lifted = []*earmark{w.earmark}; w.earmark.firm {
 			return nil

@@ -171,6 +171,14 @@ func (c *class) reopen() {
 	}
 }
 
+// reopenWithOwners also has the gangs of its queue that room is held for tried again.
+func (c *class) reopenWithOwners() {
+	c.reopen()
+	for _, e := range c.queue.earmarks {
+		e.triedAt = 0
+	}
+}
+
 func (c *class) queueUp(w *waiter) {
 	if len(c.lanes) == 0 {
 		c.reopen()
@@ -202,6 +210,9 @@ func (c *class) stepOut(w *waiter) {
 
 func (s *Scheduler) leave(w *waiter) {
 	c := w.class
+	if c.settling {
+		s.settlingAt = 0
+	}
 	if q := c.queue; q != nil {
 		if w.earmark != nil {
 			s.erase(w.earmark)

@@ -11,13 +11,15 @@ import (
 func (s *Scheduler) Relocate(next Gang, from string, now time.Time) (Decision, bool) {
 	s.refresh()
 	s.now = now
+	s.reopenSettling()
 	old, w := s.tenants[from], &waiter{Gang: next}
 	if old == nil || !old.held() || !old.queue.defined {
 		return Decision{}, false
 	}
 	w.class = &class{classKey: classKey{queue: old.queue, priority: old.grant.Priority}, demand: s.compile(&w.Gang)}
-	base := terms{gang: &w.Gang, queue: old.queue, gone: []*tenant{old}, wary: true}
+	base := terms{gang: &w.Gang, queue: old.queue, gone: []*tenant{old}}
 	var best *trial
+	var heldBack []*trial
 	for _, try := range []func(*class, *member, terms) *trial{s.attempt, s.growOn} {
 		if best != nil {
 			break
@@ -26,12 +28,19 @@ func (s *Scheduler) Relocate(next Gang, from string, now time.Time) (Decision, b
 			if m == old.member || !m.usable() {
 				continue
 			}
-			if t := try(w.class, m, base); t.fits() && !s.awaitBinds(w.class, t) && (best == nil || t.cost.less(best.cost)) {
+			switch t := s.goRound(try(w.class, m, base)); {
+			case !t.fits():
+			case s.mustWait(w.class, t):
+				heldBack = append(heldBack, t)
+			case best == nil || t.cost.less(best.cost):
 				best = t
 			}
 		}
 	}
 	if best == nil {
+		for _, t := range heldBack {
+			s.awaitBinds(t)
+		}
 		return Decision{}, false
 	}
 	p := &pass{Scheduler: s}

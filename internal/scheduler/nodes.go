@@ -33,8 +33,6 @@ type (
 		// busy counts the devices of all its occupants but earmarks.
 		busy int64
 		tier *tier
-		// awaits are the contenders that hold up the first gang to want it.
-		awaits []*heldSet
 
 		// These belong to the trial that has this stamp.
 		stamp    uint64

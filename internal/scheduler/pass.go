@@ -32,10 +32,7 @@ func (s *Scheduler) Rehearse(now time.Time) {
 	p.run(now)
 	// They have not failed, so the next pass must try them everywhere.
 	for _, c := range p.passedOver {
-		c.reopen()
-		for _, e := range c.queue.earmarks {
-			e.triedAt = 0
-		}
+		c.reopenWithOwners()
 	}
 }
 
@@ -56,6 +53,7 @@ func (p *pass) run(now time.Time) []Decision {
 	defer s.noteShares()
 	p.resumePreemptions()
 	for {
+		s.reopenSettling()
 		if p.tryOwners(true) || p.tryOwners(false) {
 			continue
 		}
@@ -126,7 +124,7 @@ func (s *Scheduler) nextClass(q *queue) *class {
 
 func (p *pass) tryClass(c *class) {
 	w := c.head()
-	p.repelled = false
+	p.repelled, c.settling = false, false
 	switch {
 	case p.try(w, max(c.blockedAt, c.group.blockedAt)):
 	case p.repelled && w.likeness != likeness(&w.Gang, true):
@@ -156,11 +154,6 @@ func (p *pass) tryOwners(firm bool) bool {
 // try looks for room that exists, then for room that a pool can add, then for victims. It reports whether it changed anything.
 func (p *pass) try(w *waiter, failedAt uint64) bool {
 	c := w.class
-	// It had room on a member that may not have changed since, and must evict nobody on one that has.
-	settling := w.settling()
-	if *settling {
-		*settling, failedAt = false, 0
-	}
 	reach := p.reachOf(c.queue, c.group.groupKey)
 	reach.owner = w.earmark != nil
 	members := p.reachable[:0]
@@ -179,9 +172,11 @@ func (p *pass) try(w *waiter, failedAt uint64) bool {
 	switch {
 	case t == nil:
 		return !p.gentle && (w.earmark == nil || !w.earmark.firm) && p.preempt(w, members, reach)
-	case p.awaitBinds(c, t):
+	case p.mustWait(c, t):
 		// It is worth the moment's wait: a worse plan could cost a large gang its whole nodes.
-		*settling = true
+		if p.awaitBinds(t); !c.settling {
+			c.settling, p.settling = true, append(p.settling, c)
+		}
 		return false
 	case w.earmark == nil && p.protect(w, t):
 	case p.passesOver(w):

@@ -168,7 +168,7 @@ func (s *Scheduler) evictionOn(w *waiter, m *member, guaranteed bool) *eviction 
 	}
 	leaving := s.allLeaving()
 	for _, target := range targets {
-		base := terms{gang: &w.Gang, queue: c.queue, guaranteed: guaranteed, lifted: s.outranked(w, target, guaranteed), wary: true}
+		base := terms{gang: &w.Gang, queue: c.queue, guaranteed: guaranteed, lifted: s.outranked(w, target, guaranteed)}
 		try := func(victims []victim) *trial {
 			base.gone = append(base.gone[:0], leaving...)
 			for _, v := range victims {

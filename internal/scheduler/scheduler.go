@@ -39,14 +39,17 @@ type Scheduler struct {
 	arrivals []*waiter
 	// owedRoom lists the jobs that tenants are known to be leaving for.
 	owedRoom []types.UID
+	// settling are the classes that wait only for others' binds. heldUp has the nodes of their plans, with the contenders that they wait for.
+	settling []*class
+	heldUp   map[*node][]*heldSet
 
 	// clock counts the changes that could let a waiting gang in. The rest are readings of it:
 	// when a member last changed in more than its pods, when room that no gang would have given back
-	// was last freed, when a queue last began to borrow more, and when the reasons for waits were last renewed.
-	clock, reshapedAt, vacatedAt, borrowedAt, explainedAt uint64
-	passes                                                uint64
-	standingsStale                                        bool
-	now, wake, balancedAt                                 time.Time
+	// was last freed, when a queue last began to borrow more, and when the reasons for waits and the list of the settling were last renewed.
+	clock, reshapedAt, vacatedAt, borrowedAt, explainedAt, settlingAt uint64
+	passes                                                            uint64
+	standingsStale                                                    bool
+	now, wake, balancedAt                                             time.Time
 
 	// Scratch for trials. repelled says that someone's anti-affinity closed a node in one.
 	stamp     uint64
@@ -74,13 +77,14 @@ func New() *Scheduler {
 	return &Scheduler{
 		dims: newDimensions(), shapes: map[string]*shape{}, rules: map[digest]*rules{}, tenants: map[string]*tenant{}, clock: 1,
 		reported: map[*queue]uint64{}, priorities: map[priorityKey]int32{}, namespaces: map[string]labels.Set{},
-		waiting: map[string]*waiter{}, classes: map[classKey]*class{}, pins: map[types.NamespacedName]*pin{}, unplanned: map[*tenant]bool{},
+		heldUp: map[*node][]*heldSet{}, waiting: map[string]*waiter{}, classes: map[classKey]*class{}, pins: map[types.NamespacedName]*pin{}, unplanned: map[*tenant]bool{},
 	}
 }
 
 // Submit puts a gang in line, in place of whatever was known under its ID.
 func (s *Scheduler) Submit(gang Gang) {
 	w := &waiter{Gang: gang, likeness: likeness(&gang, false)}
+	s.settlingAt = 0 // It may go before those that wait for binds.
 	if old := s.waiting[gang.ID]; old != nil {
 		if old.Needs.Standing == gang.Needs.Standing && (old.likeness == w.likeness || old.likeness == likeness(&gang, true)) {
 			return

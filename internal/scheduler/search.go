@@ -40,9 +40,6 @@ func (t trial) search() *trial {
 			t.take(set, share.node, share.pods, t.contendersFor(share.node, set, share.pods, i < len(found[set.index])-1))
 		}
 	}
-	if t.blockedBy(t.contenders) {
-		return nil
-	}
 	return &t
 }
 

@@ -109,8 +109,8 @@ func (s *Scheduler) hold(gang *Gang, d *demand, m *member, plan sealiftv1alpha1.
 			t.starting = false
 		}
 	}
-	for _, set := range t.sets {
-		if !s.BindsAtOnce {
+	for index, set := range t.sets {
+		if index < t.podSets && !s.BindsAtOnce {
 			set.awaited = set.unbound()
 		}
 	}

@@ -92,7 +92,7 @@ func (q *queue) lacking() (all []*waiter) {
 	}
 	slices.SortFunc(all, inLine)
 	for _, e := range slices.Backward(q.earmarks) {
-		if !e.firm && !e.settling {
+		if !e.firm && !e.owner.class.settling {
 			all = slices.Insert(all, 0, e.owner)
 		}
 	}
