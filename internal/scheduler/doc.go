@@ -15,6 +15,7 @@
 //	fit, headroom, traits        whether it fits there: node by node, in its quota, and beside other pods
 //	topology                     the same, within one rack or the like
 //	search                       the same, where a gang's pod shapes get in each other's way
+//	contenders                   whose pods must be bound before its plan is safe
 //	suspects                     the nodes that are used last
 //	grow                         room that an autoscaler can add
 //	earmarks, protect            room held for a gang that waits, and when
