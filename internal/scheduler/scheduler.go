@@ -84,7 +84,6 @@ func New() *Scheduler {
 // Submit puts a gang in line, in place of whatever was known under its ID.
 func (s *Scheduler) Submit(gang Gang) {
 	w := &waiter{Gang: gang, likeness: likeness(&gang, false)}
-	s.settlingAt = 0 // It may go before those that wait for binds.
 	if old := s.waiting[gang.ID]; old != nil {
 		if old.Needs.Standing == gang.Needs.Standing && (old.likeness == w.likeness || old.likeness == likeness(&gang, true)) {
 			return
@@ -95,6 +94,7 @@ func (s *Scheduler) Submit(gang Gang) {
 	if len(s.arrivals) > 2*len(s.waiting) {
 		s.arrivals = slices.DeleteFunc(s.arrivals, func(w *waiter) bool { return s.waiting[w.ID] != w })
 	}
+	s.settlingAt = 0 // It may go before those that wait for binds.
 	s.waiting[gang.ID] = w
 	s.enter(w)
 }

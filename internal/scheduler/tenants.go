@@ -175,9 +175,6 @@ func (s *Scheduler) release(id string) {
 	t.count(-1)
 	t.queue = nil
 	t.reserve()
-	for _, set := range t.sets {
-		set.awaited = 0
-	}
 	last := m.tenants[len(m.tenants)-1]
 	m.tenants[t.slot], last.slot = last, t.slot
 	m.tenants, m.growing = m.tenants[:len(m.tenants)-1], without(m.growing, t)
